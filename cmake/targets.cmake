@@ -1,0 +1,67 @@
+# Compiler settings, and one function for each kind of target that the project builds.
+# The build folder is laid out like an installation: bin/, lib/fathom/ and share/fathom/.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections)
+# Designated initializers leave members at their defaults on purpose.
+add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Wno-missing-field-initializers>)
+add_link_options(LINKER:--gc-sections,--as-needed)
+if(FATHOM_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# Every .cpp file of the given folders, which are relative to the current one.
+function(fathom_sources variable)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+function(fathom_sanitize target)
+  if(FATHOM_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -g1 -fsanitize=${FATHOM_SANITIZE} -fno-sanitize-recover=all)
+    target_link_options(${target} PUBLIC -fsanitize=${FATHOM_SANITIZE})
+  endif()
+endfunction()
+
+# fathom_library(NAME SOURCE...): logic that the tools, plugins and tests link.
+function(fathom_library name)
+  add_library(${name} STATIC ${ARGN})
+  fathom_sanitize(${name})
+endfunction()
+
+# fathom_module(NAME SOURCE...): lib/fathom/NAME.so, loaded by Slurm or into a job.
+function(fathom_module name)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fathom)
+  target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
+endfunction()
+
+# fathom_program(NAME FOLDER SOURCE...): a program in that folder of the build.
+function(fathom_program name folder)
+  add_executable(${name} ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt.
+function(fathom_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

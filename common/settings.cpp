@@ -1,0 +1,156 @@
+// The cluster-wide settings: the fathom_* words of SchedulerParameters in slurm.conf.
+#include "common/settings.hpp"
+
+#include "common/slurm_conf.hpp"
+#include "common/text.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace fathom {
+namespace {
+
+constexpr std::array<std::string_view, 3> mode_names{"off", "advise", "on"};
+constexpr std::array<std::string_view, 3> sharing_names{"user", "account", "all"};
+
+template <typename Choice>
+bool choose(Choice& choice, std::span<const std::string_view> names, std::string_view value) {
+    const auto found = std::ranges::find(names, lowercase(value));
+    if (found != names.end()) {
+        choice = static_cast<Choice>(found - names.begin());
+    }
+    return found != names.end();
+}
+
+bool set_path(Path& path, std::string_view value) {
+    if (value.starts_with('/')) {
+        path = value;
+    }
+    return value.starts_with('/');
+}
+
+// A duration above zero, or the word that stands for none.
+bool set_period(std::optional<Seconds>& period, std::string_view none, std::string_view value) {
+    const auto parsed = parse_duration(value);
+    const bool valid = parsed ? *parsed > Seconds::zero() : equal_ignoring_case(value, none);
+    if (valid) {
+        period = parsed;
+    }
+    return valid;
+}
+
+// Slurm finds its own parameters by substring, so no name here may contain one of them.
+constexpr Setting table[] = {
+    {"fathom_mode", "off|advise|on", "advise",
+     "Whether the planner only keeps records, also plans and advises, or orders the queue.",
+     [](Settings& settings, std::string_view value) {
+         return choose(settings.mode, mode_names, value);
+     }},
+    {"fathom_policy", "plan|mrsch", "plan", "The scheduling policy.",
+     [](Settings& settings, std::string_view value) {
+         const std::string name = lowercase(value);
+         const bool valid = name == "plan" || name == "mrsch";
+         if (valid) {
+             settings.policy = name;
+         }
+         return valid;
+     }},
+    {"fathom_partitions", "NAME[:NAME]...", "",
+     "The partitions whose queues Fathom orders. All of them by default.",
+     [](Settings& settings, std::string_view value) {
+         const auto names = split(value, ":");
+         settings.partitions.assign(names.begin(), names.end());
+         return true;
+     }},
+    {"fathom_max_wait", "auto|TIME", "auto",
+     "The eligible wait by which a job goes first. With auto it is derived from history.",
+     [](Settings& settings, std::string_view value) {
+         return set_period(settings.max_wait, "auto", value);
+     }},
+    {"fathom_model", "/FILE", "",
+     "A model from sfathom train, in place of the one that ships with Fathom.",
+     [](Settings& settings, std::string_view value) {
+         return value.empty() || set_path(settings.model, value);
+     }},
+    {"fathom_store", "/FOLDER", "/var/lib/fathom",
+     "Where job records are kept. All hosts share this folder.",
+     [](Settings& settings, std::string_view value) { return set_path(settings.store, value); }},
+    {"fathom_spool", "/FOLDER", "/var/spool/fathom",
+     "Where records wait on each host. This folder must be local.",
+     [](Settings& settings, std::string_view value) { return set_path(settings.spool, value); }},
+    {"fathom_user", "NAME", "fathom", "The account that fathomd runs as, and that owns the store.",
+     [](Settings& settings, std::string_view value) {
+         if (!value.empty()) {
+             settings.user = value;
+         }
+         return !value.empty();
+     }},
+    {"fathom_retention", "forever|TIME", "forever",
+     "How long after a job's end sfathom prune keeps its record.",
+     [](Settings& settings, std::string_view value) {
+         return set_period(settings.retention, "forever", value);
+     }},
+    {"fathom_admin_comment", "on|off", "off",
+     "Whether a digest of each record goes to the job's AdminComment.",
+     [](Settings& settings, std::string_view value) {
+         const auto wanted = parse_switch(value);
+         settings.admin_comment = wanted.value_or(false);
+         return wanted.has_value();
+     }},
+    {"fathom_board_sharing", "user|account|all", "user",
+     "Whose jobs may share one FPGA board. Tenants of a board are not securely isolated.",
+     [](Settings& settings, std::string_view value) {
+         return choose(settings.board_sharing, sharing_names, value);
+     }},
+    {"fathom_image_wait", "TIME", "10:00",
+     "How long a job may be passed over for jobs whose FPGA image is already loaded.",
+     [](Settings& settings, std::string_view value) {
+         const auto wait = parse_duration(value);
+         settings.image_wait = wait.value_or(settings.image_wait);
+         return wait.has_value();
+     }},
+};
+
+} // namespace
+
+std::span<const Setting> setting_table() {
+    return table;
+}
+
+std::string_view name_of(Mode mode) {
+    return mode_names[static_cast<std::size_t>(mode)];
+}
+
+ParsedSettings parse_settings(std::string_view scheduler_parameters) {
+    ParsedSettings parsed;
+    for (const Setting& setting : table) {
+        setting.apply(parsed.settings, setting.default_value);
+    }
+    for (const auto word : split(scheduler_parameters, ",")) {
+        const auto [typed, value] = split_once(trim(word), '=');
+        const std::string name = lowercase(typed);
+        if (!name.starts_with("fathom")) {
+            continue;
+        }
+        const auto* setting = std::ranges::find(table, name, &Setting::name);
+        if (setting == std::end(table)) {
+            parsed.problems.push_back(
+                fmt::format("{} is not a setting; see fathom.conf(5)", typed));
+        } else if (!setting->apply(parsed.settings, value)) {
+            parsed.problems.push_back(
+                fmt::format("{} takes {}, not '{}'", setting->name, setting->form, value));
+        }
+    }
+    if (!parsed.problems.empty()) {
+        parsed.settings.mode = Mode::off;
+    }
+    return parsed;
+}
+
+Result<ParsedSettings> load_settings() {
+    return read_conf(slurm_conf_path()).map([](const SlurmConf& conf) {
+        return parse_settings(conf.value_of("SchedulerParameters"));
+    });
+}
+
+} // namespace fathom

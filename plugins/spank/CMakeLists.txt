@@ -1,0 +1,8 @@
+fathom_sources(sources .)
+fathom_module(spank_fathom ${sources})
+target_link_libraries(spank_fathom PRIVATE slurm_headers fathom_common)
+foreach(part record variance shmem vfpga)
+  if(TARGET fathom_${part})
+    target_link_libraries(spank_fathom PRIVATE fathom_${part})
+  endif()
+endforeach()

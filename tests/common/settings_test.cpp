@@ -1,0 +1,41 @@
+// The fathom_* settings.
+#include "common/settings.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace fathom;
+using namespace std::chrono_literals;
+
+TEST_CASE("without settings Fathom advises and changes no order") {
+    const auto parsed = parse_settings("bf_licenses,bf_interval=1");
+    CHECK(parsed.problems.empty());
+    CHECK(parsed.settings.mode == Mode::advise);
+    CHECK(parsed.settings.policy == "plan");
+    CHECK(parsed.settings.board_sharing == BoardSharing::user);
+    CHECK_FALSE(parsed.settings.retention);
+}
+
+TEST_CASE("every default is a value that its setting takes") {
+    for (const Setting& setting : setting_table()) {
+        Settings settings;
+        CHECK(setting.apply(settings, setting.default_value));
+    }
+}
+
+TEST_CASE("settings are read in any letter case, among Slurm's own") {
+    const auto parsed = parse_settings(
+        "defer,Fathom_Mode=ON,fathom_partitions=gpu:Debug,fathom_max_wait=2-0,fathom_store=/Data");
+    CHECK(parsed.problems.empty());
+    CHECK(parsed.settings.mode == Mode::on);
+    CHECK(parsed.settings.partitions == std::vector<std::string>{"gpu", "Debug"});
+    CHECK(parsed.settings.max_wait == 48h);
+    CHECK(parsed.settings.store == "/Data");
+}
+
+TEST_CASE("a bad setting is named and leaves stock scheduling") {
+    const std::string bad = GENERATE("fathom_policy=fast", "fathom_max_wait=0", "fathom_store=here",
+                                     "fathom_mod=on", "fathom_retention=soon");
+    const auto parsed = parse_settings("fathom_mode=on," + bad);
+    REQUIRE(parsed.problems.size() == 1);
+    CHECK_THAT(parsed.problems[0], test::contains(bad.substr(0, bad.find('='))));
+    CHECK(parsed.settings.mode == Mode::off);
+}
