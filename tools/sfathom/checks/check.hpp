@@ -1,0 +1,42 @@
+// One topic of sfathom check.
+#pragma once
+
+#include "common/settings.hpp"
+#include "common/slurm_conf.hpp"
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fathom::cli {
+
+enum class Verdict {
+    good,
+    unused,  // the site has not switched this on
+    warning, // it works, but could work better
+    broken,  // sfathom check exits with 1
+};
+
+struct Finding {
+    Verdict verdict;
+    std::string message;
+    std::string remedy; // the line to change, or the command to run
+};
+
+struct Site {
+    SlurmConf conf;
+    Settings settings;
+};
+
+struct Check {
+    std::string_view topic; // "select", "spank", "gres", "records"
+    std::vector<Finding> (*run)(const Site&);
+};
+
+// Each topic's file defines one of these, and so adds itself to sfathom check.
+struct CheckRegistration {
+    explicit CheckRegistration(const Check& check);
+};
+
+} // namespace fathom::cli
