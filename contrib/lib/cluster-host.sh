@@ -46,7 +46,6 @@ make_private_host() {
     # Options and job ids from the host's Slurm mean nothing here.
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SALLOC_@}" "${!SRUN_@}" "${!SQUEUE_@}" "${!SINFO_@}" \
         "${!SACCT_@}" "${!_SLURM_@}"
-    export FATHOM_SOURCE FATHOM_BUILD
     export PATH=$FATHOM_CLUSTER/fathom/bin:$PATH
     export SLURM_CONF=$FATHOM_CLUSTER/etc/slurm.conf
     export TMPDIR=$FATHOM_CLUSTER/tmp XDG_CACHE_HOME=$FATHOM_CLUSTER/tmp

@@ -4,6 +4,7 @@
 #include "common/files.hpp"
 
 #include <cstdlib>
+#include <stdexcept>
 #include <string>
 
 namespace fathom::test {
@@ -30,7 +31,10 @@ public:
     Path write(const Path& name, std::string_view bytes) const {
         Path file = path_ / name;
         std::filesystem::create_directories(file.parent_path());
-        replace_file(file, bytes, 0644, Durability::survives_kill).value();
+        if (const auto written = replace_file(file, bytes, 0644, Durability::survives_kill);
+            !written) {
+            throw std::runtime_error(written.error().message);
+        }
         return file;
     }
 
