@@ -1,0 +1,33 @@
+// The table of policies.
+#include "select/policy.hpp"
+
+#include "select/policies/easy.hpp"
+
+#include <array>
+
+namespace fathom::select {
+namespace {
+
+constexpr std::array kinds{
+    PolicyKind{"easy", "first come, first served, with one reservation", make_easy},
+};
+
+} // namespace
+
+std::span<const PolicyKind> policy_kinds() {
+    return kinds;
+}
+
+Result<std::unique_ptr<Policy>> make_policy(std::string_view name, const PolicyOptions& options) {
+    std::string names;
+    for (const PolicyKind& kind : kinds) {
+        if (kind.name == name) {
+            return kind.make(options);
+        }
+        names += names.empty() ? "" : ", ";
+        names += kind.name;
+    }
+    return fail("there is no policy '{}': choose one of {}", name, names);
+}
+
+} // namespace fathom::select

@@ -1,0 +1,33 @@
+// The figures by which schedules are compared.
+#pragma once
+
+#include "select/replay/engine.hpp"
+
+namespace fathom::select {
+
+// How a set of jobs fared.
+struct Waits {
+    std::string label;
+    std::size_t jobs = 0;
+    RealSeconds mean{};
+    Seconds median{};
+    Seconds p95{};
+    Seconds p99{};
+    Seconds longest{};
+    double slowdown = 0; // the mean of (wait + runtime) / max(runtime, 10 s), each at least 1
+};
+
+// A job's size is its dominant share. Utilisation runs from the first arrival to the last.
+struct Figures {
+    Waits all;
+    RealSeconds widest_wait{};       // the mean over the largest 1% of jobs
+    RealSeconds wait_by_area{};      // the mean, weighted by size times runtime
+    std::vector<double> utilisation; // of each resource, from 0 to 1
+    double dominant_utilisation = 0; // each job counted at its size, so it can exceed 1
+    std::vector<Waits> by_size;      // the smallest class first, without the empty ones
+    std::vector<Waits> by_user;      // those with the most jobs first
+};
+
+Figures figures_of(const Workload& workload, const Schedule& schedule);
+
+} // namespace fathom::select
