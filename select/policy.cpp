@@ -1,6 +1,8 @@
 // The table of policies.
 #include "select/policy.hpp"
 
+#include "select/plan/plan.hpp"
+#include "select/policies/backfill.hpp"
 #include "select/policies/easy.hpp"
 
 #include <array>
@@ -9,7 +11,9 @@ namespace fathom::select {
 namespace {
 
 constexpr std::array kinds{
+    PolicyKind{"plan", "short jobs first, with a bound on every wait", make_plan},
     PolicyKind{"easy", "first come, first served, with one reservation", make_easy},
+    PolicyKind{"backfill", "a model of stock Slurm", make_backfill},
 };
 
 } // namespace
