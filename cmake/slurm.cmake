@@ -50,3 +50,4 @@ target_include_directories(slurm_headers SYSTEM INTERFACE ${configured} ${SLURM_
 # For sfathom check and contrib/cluster.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/fathom/built-for.conf
   CONTENT "SlurmVersion=${SLURM_VERSION}\nSlurmPluginDir=${SLURM_PLUGIN_DIR}\n")
+install(FILES ${PROJECT_BINARY_DIR}/lib/fathom/built-for.conf DESTINATION lib/fathom COMPONENT base)

@@ -37,6 +37,25 @@ function(fathom_sanitize target)
   endif()
 endfunction()
 
+# Installs a target in the folder where it was built, as part of the package that it belongs to.
+function(fathom_install name folder)
+  file(RELATIVE_PATH source ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  if(source MATCHES "^(tests|contrib)")
+    return()
+  elseif(source MATCHES "^spank/(variance|shmem)")
+    set(package ${CMAKE_MATCH_1})
+  elseif(source MATCHES "^gres")
+    set(package vfpga)
+  elseif(name MATCHES "planner")
+    set(package planner)
+  elseif(name STREQUAL fathomd)
+    set(package daemon)
+  else()
+    set(package base)
+  endif()
+  install(TARGETS ${name} DESTINATION ${folder} COMPONENT ${package})
+endfunction()
+
 # fathom_library(NAME SOURCE...): logic that the tools, plugins and tests link.
 function(fathom_library name)
   add_library(${name} STATIC ${ARGN})
@@ -49,12 +68,14 @@ function(fathom_module name)
   set_target_properties(${name} PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/fathom)
   target_link_options(${name} PRIVATE LINKER:--exclude-libs,ALL)
+  fathom_install(${name} lib/fathom)
 endfunction()
 
 # fathom_program(NAME FOLDER SOURCE...): a program in that folder of the build.
 function(fathom_program name folder)
   add_executable(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  fathom_install(${name} ${folder})
 endfunction()
 
 # Adds each folder below the current one that has a CMakeLists.txt.

@@ -1,2 +1,1 @@
-include(${PROJECT_SOURCE_DIR}/cmake/slurm.cmake)
 fathom_subdirectories()

@@ -3,21 +3,11 @@
 
 #include "common/error.hpp"
 #include "plugins/spank/context.hpp"
+#include "plugins/spank/option.hpp"
 
 #include <span>
-#include <string_view>
 
 namespace fathom::spank {
-
-// An option of sbatch, salloc and srun. For --shmem-heap, the variables SBATCH_SHMEM_HEAP,
-// SALLOC_SHMEM_HEAP and SLURM_SHMEM_HEAP stand in, and then shmem-heap= in plugstack.conf.
-struct Option {
-    const char* name;
-    const char* form; // for --help, such as "on|off"
-    const char* help;
-    const char* bare_value; // what the option means without "="; null if it needs a value
-    Status (*check)(std::string_view value);
-};
 
 // Features run in this order at every hook. The variance probe is preloaded ahead of the OpenSHMEM
 // library, so that it sees the program's own calls, and records follow from what the rest want.

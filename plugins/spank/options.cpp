@@ -19,6 +19,8 @@ struct Choice {
     std::optional<std::string> by_site;
 };
 
+bool switched_off = false;
+
 std::vector<Choice>& choices() {
     static std::vector<Choice> all = [] {
         std::vector<Choice> list;
@@ -122,6 +124,10 @@ Status register_options(spank_t handle) {
 void read_site_defaults(std::span<char*> arguments) {
     for (const char* argument : arguments) {
         const auto [name, typed] = split_once(argument, '=');
+        if (equal_ignoring_case(argument, "off")) {
+            switched_off = true;
+            continue;
+        }
         Choice* choice = find_choice(lowercase(name));
         if (choice == nullptr) {
             slurm_error("fathom: plugstack.conf: '%s' is not one of Fathom's options", argument);
@@ -134,6 +140,10 @@ void read_site_defaults(std::span<char*> arguments) {
             slurm_error("fathom: plugstack.conf: %s", valid.error().message.c_str());
         }
     }
+}
+
+bool is_switched_off() {
+    return switched_off;
 }
 
 void read_option_variables() {
@@ -162,3 +172,8 @@ Status settle_options(const Step& step) {
 }
 
 } // namespace fathom::spank
+
+const fathom::spank::Option* fathom_spank_option(std::size_t index) {
+    const auto& all = fathom::spank::choices();
+    return index < all.size() ? all[index].option : nullptr;
+}

@@ -14,6 +14,9 @@ Status register_options(spank_t handle);
 // The NAME=VALUE arguments in plugstack.conf. A bad one is logged and ignored.
 void read_site_defaults(std::span<char*> arguments);
 
+// After the argument "off" the options are accepted, so that queued scripts run, and do nothing.
+bool is_switched_off();
+
 // In a submitting command: lets environment variables stand in for options that were not typed.
 void read_option_variables();
 

@@ -107,6 +107,9 @@ int slurm_spank_init(spank_t handle, int count, char** arguments) {
 }
 
 int slurm_spank_init_post_opt(spank_t handle, int, char**) {
+    if (is_switched_off()) {
+        return 0;
+    }
     if (spank_context() == S_CTX_REMOTE) {
         // Failing here would drain the node, so the failure waits for the tasks.
         step_may_run = without_exceptions([&] { return begin_step(handle); });

@@ -28,4 +28,9 @@ std::span<const Command> commands() {
     return registered();
 }
 
+std::string usage_of(const Command& command) {
+    return fmt::format("sfathom{}{} [OPTION]...{}{}", command.name.empty() ? "" : " ", command.name,
+                       command.operands.empty() ? "" : " ", command.operands);
+}
+
 } // namespace fathom::cli

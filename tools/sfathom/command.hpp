@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -42,5 +43,8 @@ struct Registration {
 
 // Sorted by name.
 std::span<const Command> commands();
+
+// "sfathom replay [OPTION]... TRACE"
+std::string usage_of(const Command& command);
 
 } // namespace fathom::cli

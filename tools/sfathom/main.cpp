@@ -19,10 +19,6 @@ constexpr Flag standard_flags[] = {
     {"version", 'V', "", "Print Fathom's version"},
 };
 
-std::string spelling(const Command& command) {
-    return std::string(trim(fmt::format("sfathom {}", command.name)));
-}
-
 std::vector<Flag> flags_of(const Command& command) {
     std::vector<Flag> flags(command.flags.begin(), command.flags.end());
     flags.insert(flags.end(), std::begin(standard_flags), std::end(standard_flags));
@@ -30,9 +26,7 @@ std::vector<Flag> flags_of(const Command& command) {
 }
 
 void print_help(const Command& command) {
-    fmt::print("{}\n{}\n\nOptions:\n",
-               trim(fmt::format("Usage: {} [OPTION]... {}", spelling(command), command.operands)),
-               command.summary);
+    fmt::print("Usage: {}\n{}\n\nOptions:\n", usage_of(command), command.summary);
     for (const Flag& flag : flags_of(command)) {
         const auto letter = flag.letter ? fmt::format("-{},", flag.letter) : "";
         const auto name =
@@ -92,7 +86,7 @@ Result<int> run(std::span<char*> words) {
         fmt::print(stderr, "sfathom: there is no command '{}'; see sfathom --help\n", name);
         return usage_status;
     }
-    std::string program = spelling(*command);
+    std::string program(trim(fmt::format("sfathom {}", name)));
     words = words.subspan(named ? 1 : 0);
     words.front() = program.data();
 
@@ -106,8 +100,7 @@ Result<int> run(std::span<char*> words) {
         return 0;
     }
     if (!arguments || arguments->operands.size() != split(command->operands, " ").size()) {
-        fmt::print(stderr, "Usage: {}\nSee {} --help\n",
-                   trim(fmt::format("{} [OPTION]... {}", program, command->operands)), program);
+        fmt::print(stderr, "Usage: {}\nSee {} --help\n", usage_of(*command), program);
         return usage_status;
     }
     auto status = command->run(*arguments);
