@@ -1,0 +1,63 @@
+// slurmctld itself: its locks, log, configuration and main scheduler.
+#include "plugins/slurm/controller.hpp"
+
+#include "plugins/slurm/internals.hpp"
+
+namespace fathom::slurm {
+namespace {
+
+slurmctld_lock_t locks_for(Lock::Jobs jobs) {
+    return {.conf = READ_LOCK,
+            .job = jobs == Lock::Jobs::write ? WRITE_LOCK : READ_LOCK,
+            .node = READ_LOCK,
+            .part = READ_LOCK,
+            .fed = NO_LOCK};
+}
+
+void log_at(log_level_t level, std::string_view message) {
+    log_var(level, "fathom: %.*s", static_cast<int>(message.size()), message.data());
+}
+
+} // namespace
+
+void log_error(std::string_view message) noexcept {
+    log_at(LOG_LEVEL_ERROR, message);
+}
+
+void log_info(std::string_view message) noexcept {
+    log_at(LOG_LEVEL_INFO, message);
+}
+
+void log_debug(std::string_view message) noexcept {
+    log_at(LOG_LEVEL_DEBUG, message);
+}
+
+Lock::Lock(Jobs jobs) : jobs_(jobs) {
+    lock_slurmctld(locks_for(jobs_));
+}
+
+Lock::~Lock() {
+    unlock_slurmctld(locks_for(jobs_));
+}
+
+std::string scheduler_parameters() {
+    return text_of(slurm_conf.sched_params);
+}
+
+Path state_folder() {
+    return text_of(slurm_conf.state_save_location);
+}
+
+std::string_view release() {
+    return SLURM_VERSION_STRING;
+}
+
+bool is_stopping() {
+    return slurmctld_config.shutdown_time != 0;
+}
+
+void request_scheduling() {
+    schedule(false);
+}
+
+} // namespace fathom::slurm

@@ -1,0 +1,44 @@
+// slurmctld itself: its locks, log, configuration and main scheduler.
+#pragma once
+
+#include "common/files.hpp"
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace fathom::slurm {
+
+void log_error(std::string_view message) noexcept;
+void log_info(std::string_view message) noexcept;
+void log_debug(std::string_view message) noexcept;
+
+// Holds slurmctld's locks on its configuration, jobs, nodes and partitions. Slurm holds them
+// already when it calls the select plugin.
+class Lock {
+public:
+    enum class Jobs { read, write };
+
+    explicit Lock(Jobs jobs);
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock();
+
+private:
+    Jobs jobs_;
+};
+
+// These two need a lock.
+std::string scheduler_parameters();
+Path state_folder();
+
+// The release that the plugin was built for, such as "22.05.8".
+std::string_view release();
+
+// Whether slurmctld is shutting down, or handing over to the primary controller.
+bool is_stopping();
+
+// Wakes the main scheduler, which keeps to its own sched_min_interval.
+void request_scheduling();
+
+} // namespace fathom::slurm

@@ -1,0 +1,108 @@
+// Stands between slurmctld and the stock select plugin. No exception gets past this file.
+#include "plugins/slurm/select_calls.hpp"
+
+#include "common/error.hpp"
+#include "plugins/slurm/controller.hpp"
+
+#include <optional>
+#include <string_view>
+
+#include "plugins/slurm/internals.hpp"
+
+namespace fathom::slurm {
+namespace {
+
+// A plugin's select_p_ function has the signature of Slurm's select_g_ one.
+decltype(&select_g_node_init) stock_node_init;
+decltype(&select_g_job_test) stock_job_test;
+decltype(&select_g_job_fini) stock_job_fini;
+
+template <typename Work>
+bool guarded(Work work) noexcept {
+    const Status status = without_exceptions([&] {
+        work();
+        return Status();
+    });
+    if (!status) {
+        log_error(status.error().message);
+    }
+    return status.has_value();
+}
+
+int node_init() {
+    const int status = stock_node_init();
+    guarded(on_configured);
+    return status;
+}
+
+JobTest::Purpose purpose_of(const job_record_t& job, std::uint16_t mode) {
+    if (mode == SELECT_MODE_RUN_NOW) {
+        return JobTest::Purpose::start;
+    }
+    return (job.bit_flags & BACKFILL_TEST) != 0 ? JobTest::Purpose::backfill
+                                                : JobTest::Purpose::estimate;
+}
+
+// The last parameters differ between releases.
+template <typename... Rest>
+int job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes, std::uint32_t max_nodes,
+             std::uint32_t wanted_nodes, std::uint16_t mode, struct xlist* preemptable,
+             Rest... rest) {
+    std::optional<int> status;
+    const auto stock = [&] {
+        status = stock_job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable,
+                                rest...);
+        return status == SLURM_SUCCESS;
+    };
+    const JobTest test{
+        .job = job,
+        .job_id = job->job_id,
+        .nodes = nodes,
+        .min_nodes = min_nodes,
+        .purpose = purpose_of(*job, mode),
+        .may_preempt = preemptable != nullptr && list_count(preemptable) > 0,
+    };
+    bool granted = false;
+    if (mode == SELECT_MODE_TEST_ONLY ||
+        !guarded([&] { granted = on_job_test(test, std::ref(stock)); })) {
+        granted = status ? status == SLURM_SUCCESS : stock();
+    }
+    if (granted) {
+        return SLURM_SUCCESS;
+    }
+    if (status == SLURM_SUCCESS && mode == SELECT_MODE_RUN_NOW) {
+        free_job_resources(&job->job_resrcs);
+    }
+    return status && status != SLURM_SUCCESS ? *status : ESLURM_NODES_BUSY;
+}
+
+int job_fini(job_record_t* job) {
+    guarded([&] { on_job_end(job); });
+    return stock_job_fini(job);
+}
+
+template <typename Function>
+void* swap_in(Function ours, Function& stock, void* stock_function) {
+    stock = reinterpret_cast<Function>(stock_function);
+    return reinterpret_cast<void*>(ours);
+}
+
+} // namespace
+
+// The wrapper asks, for each function of the stock plugin, which one Slurm should call.
+extern "C" [[gnu::visibility("default")]] void* fathom_intercept(const char* symbol,
+                                                                 void* stock) noexcept {
+    const std::string_view name = symbol;
+    if (name == "select_p_node_init") {
+        return swap_in(&node_init, stock_node_init, stock);
+    }
+    if (name == "select_p_job_test") {
+        return swap_in<decltype(stock_job_test)>(&job_test, stock_job_test, stock);
+    }
+    if (name == "select_p_job_fini") {
+        return swap_in(&job_fini, stock_job_fini, stock);
+    }
+    return stock;
+}
+
+} // namespace fathom::slurm

@@ -1,0 +1,40 @@
+// The calls from slurmctld to the select plugin that Fathom takes part in. Slurm holds the job
+// write lock in each of them, unless a comment says otherwise.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+struct job_record;
+
+namespace fathom::slurm {
+
+// Slurm asks the select plugin for nodes.
+struct JobTest {
+    enum class Purpose {
+        start,    // RUN_NOW: success allocates the nodes
+        backfill, // WILL_RUN from the backfill scheduler: success starts or reserves
+        estimate, // WILL_RUN from anyone else, such as sbatch --test-only
+    };
+
+    job_record* job = nullptr;
+    std::uint32_t job_id = 0;
+    std::int64_t* nodes = nullptr; // Slurm's bitmap: the candidates, and after success the choice
+    std::uint32_t min_nodes = 0;
+    Purpose purpose{};
+    bool may_preempt = false; // some running job would have to yield to this one
+};
+
+// The core defines these. An exception from one is logged, and Slurm carries on as stock.
+
+// slurm.conf was read: at the start, at a takeover, and at scontrol reconfigure.
+void on_configured();
+
+// Whether the job gets nodes. `stock` asks the stock plugin, and may be called more than once.
+// Slurm's test of whether a job could ever run (TEST_ONLY) does not come here.
+bool on_job_test(const JobTest& test, const std::function<bool()>& stock);
+
+// A running job gives its nodes back.
+void on_job_end(job_record* job);
+
+} // namespace fathom::slurm
