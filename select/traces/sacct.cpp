@@ -1,0 +1,150 @@
+// The rows of `sacct -P`. It escapes nothing, so a separator or a line break in a job's name,
+// comment or constraint tears the row, and this puts it together again.
+#include "select/traces/formats.hpp"
+
+#include "select/traces/sacct_job.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+namespace fathom::select {
+namespace {
+
+class SacctReader {
+public:
+    SacctReader(const Header& header, Lines& lines, TraceBuilder& builder)
+        : header_(header), lines_(lines), builder_(builder), jobs_(header, builder),
+          width_(header.names().size()) {
+        for (const std::string_view name : {"jobname", "constraints", "submitline", "comment",
+                                            "admincomment", "systemcomment", "workdir", "extra"}) {
+            if (const Column column = header.find({name})) {
+                free_text_.push_back(*column);
+            }
+        }
+        // With --delimiter=, the commas inside a list look like any other.
+        if (const Column tres = header.find({"alloctres", "reqtres"});
+            tres && header.separator() == ',') {
+            free_text_.insert(free_text_.begin(), *tres);
+        }
+    }
+
+    Status read() {
+        if (const Status checked = jobs_.check_columns(); !checked) {
+            return lines_.blame(checked.error().message);
+        }
+        while (const auto line = lines_.next()) {
+            if (Status taken = take_line(*line); !taken) {
+                return taken;
+            }
+        }
+        drop_torn_row();
+        return {};
+    }
+
+private:
+    // sacct quotes nothing, but a spreadsheet that saved its output does.
+    void split(std::string_view line) {
+        if (header_.separator() != '|' || line.starts_with('"')) {
+            unquoted_ = line;
+            if (split_quoted(unquoted_, header_.separator(), fields_)) {
+                return;
+            }
+        }
+        split_fields(line, header_.separator(), fields_);
+    }
+
+    void drop_torn_row() {
+        if (!std::exchange(torn_, {}).empty()) {
+            builder_.skip("not a whole row");
+        }
+    }
+
+    Status take_line(std::string_view line) {
+        split(line);
+        if (std::ranges::all_of(fields_, &std::string_view::empty) ||
+            header_.is_repeated_in(fields_)) {
+            return {};
+        }
+        if (fields_.size() >= width_) {
+            drop_torn_row();
+            return take_row();
+        }
+        torn_.append(torn_.empty() ? "" : " ").append(line);
+        split(torn_);
+        if (fields_.size() >= width_) {
+            Status taken = take_row();
+            torn_.clear();
+            return taken;
+        }
+        constexpr std::size_t longest_torn_row = 1 << 14;
+        if (std::ranges::count(free_text_, fields_.size() - 1) == 0 ||
+            torn_.size() > longest_torn_row) {
+            drop_torn_row();
+        }
+        return {};
+    }
+
+    Status take_row() {
+        if (fields_.size() == width_) {
+            auto reading = jobs_.read(fields_);
+            return reading ? keep(std::move(*reading)) : lines_.blame(reading.error().message);
+        }
+        // The surplus belongs to the column of free text that leaves all the others readable.
+        const auto surplus = static_cast<std::ptrdiff_t>(fields_.size() - width_);
+        for (const std::size_t column : free_text_) {
+            Fields mended = fields_;
+            const auto first = mended.begin() + static_cast<std::ptrdiff_t>(column);
+            std::string whole(*first);
+            std::for_each(first + 1, first + surplus + 1, [&](std::string_view piece) {
+                whole.append(1, header_.separator()).append(piece);
+            });
+            *first = whole;
+            mended.erase(first + 1, first + surplus + 1);
+            if (auto reading = jobs_.read(mended)) {
+                return keep(std::move(*reading));
+            }
+        }
+        builder_.skip("more columns than the header");
+        return {};
+    }
+
+    Status keep(SacctJobs::Reading reading) {
+        if (const auto* reason = std::get_if<std::string_view>(&reading)) {
+            builder_.skip(*reason);
+            return {};
+        }
+        // Dumps of one month each, joined, both list a job that ran across their border.
+        auto& entry = std::get<Entry>(reading);
+        const Timestamp when = entry.start.value_or(entry.submit);
+        if (!seen_.insert(fmt::format("{} {:x}", entry.id, when.time_since_epoch().count()))
+                 .second) {
+            builder_.skip("listed before");
+            return {};
+        }
+        return builder_.add(std::move(entry));
+    }
+
+    const Header& header_;
+    Lines& lines_;
+    TraceBuilder& builder_;
+    SacctJobs jobs_;
+    std::size_t width_;
+    std::vector<std::size_t> free_text_;
+    Fields fields_;
+    std::string unquoted_;
+    std::string torn_; // the start of a row that broke off inside free text
+    std::unordered_set<std::string> seen_;
+};
+
+} // namespace
+
+bool is_sacct_header(const Header& header) {
+    return header.names().size() > 1 && header.find({"jobid", "jobidraw"}) &&
+           !header.find({"runtime"});
+}
+
+Status read_sacct(const Header& header, Lines& lines, TraceBuilder& builder) {
+    return SacctReader(header, lines, builder).read();
+}
+
+} // namespace fathom::select

@@ -1,0 +1,68 @@
+#include "select/traces/trace.hpp"
+
+#include "select/traces/formats.hpp"
+
+namespace fathom::select {
+namespace {
+
+// Titles, shell prompts and sacct's warnings may stand above the header.
+constexpr int longest_preamble = 50;
+
+Status read_any_format(Lines& lines, TraceBuilder& builder) {
+    SwfHeader swf_header;
+    int preamble = 0;
+    while (const auto line = lines.next()) {
+        if (is_swf_record(*line)) {
+            return read_swf(*line, swf_header, lines, builder);
+        }
+        const Header header(*line);
+        if (is_sacct_header(header)) {
+            return read_sacct(header, lines, builder);
+        }
+        if (is_csv_header(header)) {
+            return read_csv(header, lines, builder);
+        }
+        if (line->starts_with("------------ ")) {
+            return lines.blame("these columns are padded and may be cut off: run sacct with -P");
+        }
+        if (!swf_header.take(*line) && ++preamble > longest_preamble) {
+            break;
+        }
+    }
+    if (!lines.status()) {
+        return lines.status();
+    }
+    return lines.blame("so far this is neither SWF, nor a CSV file under the header "
+                       "job,submit,runtime,limit,user,..., nor the output of sacct -P with its "
+                       "header");
+}
+
+} // namespace
+
+Result<Trace> read_trace(const Path& path, Machine machine) {
+    auto lines = Lines::open(path);
+    if (!lines) {
+        return failure_of(lines);
+    }
+    TraceBuilder builder(std::move(machine), *lines);
+    const Status read = read_any_format(*lines, builder);
+    if (!lines->status() || !read) {
+        return failure_of(lines->status() ? read : lines->status());
+    }
+    auto trace = builder.finish();
+    if (!trace) {
+        return fail("{}: {}", path.native(), trace.error().message);
+    }
+    return trace;
+}
+
+void scale_arrivals(Trace& trace, double factor) {
+    const Timestamp first = trace.workload.jobs.front().job.eligible;
+    for (PastJob& past : trace.workload.jobs) {
+        past.job.eligible =
+            first + std::chrono::floor<Seconds>(RealSeconds(past.job.eligible - first) / factor);
+    }
+    trace.recorded_starts.clear();
+}
+
+} // namespace fathom::select

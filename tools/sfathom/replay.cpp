@@ -1,0 +1,153 @@
+// sfathom replay: what each policy would have done with a history of jobs.
+#include "common/escape.hpp"
+#include "common/settings.hpp"
+#include "common/text.hpp"
+#include "tools/sfathom/command.hpp"
+#include "tools/sfathom/replay/comparison.hpp"
+#include "tools/sfathom/replay/trace_options.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+namespace fathom::cli {
+namespace {
+
+constexpr Flag flags[] = {
+    capacity_flag,
+    nodes_flag,
+    arrivals_flag,
+    {"policy", '\0', "NAME", "plan (the default), mrsch, easy or backfill"},
+    {"compare", '\0', "", "Show every policy, with ratios to backfill, the model of stock Slurm"},
+    {"max-wait", '\0', "TIME", "As fathom_max_wait: minutes, or [D-]HH:MM:SS"},
+    {"model", '\0', "FILE", "As fathom_model: a model from sfathom train, for mrsch"},
+    {"schedule", '\0', "FILE", "Write each job's start under --policy as CSV"},
+};
+
+Result<select::PolicyOptions> options_of(const Arguments& arguments) {
+    select::PolicyOptions options{.model = arguments.value("model").value_or("")};
+    if (const auto max_wait = arguments.value("max-wait")) {
+        options.max_wait = parse_duration(*max_wait);
+        if (options.max_wait <= Seconds(0) || options.max_wait > select::no_limit) {
+            return fail("--max-wait takes minutes or [D-]HH:MM:SS, above 0 and up to a year");
+        }
+    }
+    return options;
+}
+
+// The first is the baseline.
+std::vector<std::string> policies_to_run(const std::string& chosen, bool compare) {
+    if (!compare) {
+        return {chosen};
+    }
+    std::vector<std::string> names{"backfill", "easy"};
+    const auto add = [&](std::string_view name) {
+        if (std::ranges::count(names, name) == 0) {
+            names.emplace_back(name);
+        }
+    };
+    std::ranges::for_each(select::policy_kinds(), add, &select::PolicyKind::name);
+    add(chosen);
+    return names;
+}
+
+Result<Outcome> run_policy(const select::Workload& workload, const std::string& name,
+                           const select::PolicyOptions& options) {
+    return make_policy(name, options)
+        .and_then([&](const auto& policy) { return replay(workload, *policy); })
+        .map([&](const select::Schedule& schedule) {
+            return Outcome{name, schedule, figures_of(workload, schedule)};
+        });
+}
+
+Result<std::vector<Outcome>> run_policies(const select::Workload& workload,
+                                          const std::vector<std::string>& names,
+                                          const select::PolicyOptions& options) {
+    std::vector<std::future<Result<Outcome>>> runs;
+    runs.reserve(names.size());
+    for (const std::string& name : names) {
+        runs.push_back(std::async(runs.empty() ? std::launch::deferred : std::launch::async,
+                                  [&] { return run_policy(workload, name, options); }));
+    }
+    std::vector<Outcome> outcomes;
+    for (auto& run : runs) {
+        auto outcome = run.get();
+        if (!outcome) {
+            return failure_of(outcome);
+        }
+        outcomes.push_back(std::move(*outcome));
+    }
+    return outcomes;
+}
+
+std::string schedule_csv(const select::Workload& workload, const select::Schedule& schedule) {
+    std::string csv = "job,start,submit,end,wait\n";
+    for (const select::PastJob& past : workload.jobs) {
+        const Seconds start = schedule[past.job.id].time_since_epoch();
+        const Seconds submit = past.job.eligible.time_since_epoch();
+        fmt::format_to(std::back_inserter(csv), "{},{},{},{},{}\n", escape_csv(past.name),
+                       start.count(), submit.count(), (start + past.runtime).count(),
+                       (start - submit).count());
+    }
+    return csv;
+}
+
+Status report(const Arguments& arguments, const select::Trace& trace,
+              std::vector<Outcome> outcomes) {
+    const select::Workload& workload = trace.workload;
+    const bool compare = arguments.has("compare");
+    if (compare && !trace.recorded_starts.empty()) {
+        outcomes.push_back(
+            {"as recorded", trace.recorded_starts, figures_of(workload, trace.recorded_starts)});
+    }
+    for (const std::string& line : describe(trace)) {
+        fmt::print("{}\n", escape_terminal(line));
+    }
+    std::vector<Section> sections = summary_of(workload, outcomes);
+    if (compare) {
+        std::ranges::move(breakdown_of(outcomes), std::back_inserter(sections));
+    }
+    fmt::print("{}", format_sections(sections, outcomes));
+    return {};
+}
+
+Result<int> run_replay(const Arguments& arguments) {
+    const auto options = check_output(arguments, "schedule")
+                             .and_then([&] { return check_output(arguments, "html"); })
+                             .and_then([&] { return options_of(arguments); });
+    if (!options) {
+        return failure_of(options);
+    }
+    const auto trace = load_trace(arguments);
+    if (!trace) {
+        return failure_of(trace);
+    }
+    const std::string chosen =
+        lowercase(arguments.value("policy").value_or(parse_settings("").settings.policy));
+    auto outcomes =
+        run_policies(trace->workload, policies_to_run(chosen, arguments.has("compare")), *options);
+    if (!outcomes) {
+        return failure_of(outcomes);
+    }
+    if (const auto path = arguments.value("schedule")) {
+        const auto outcome = std::ranges::find(*outcomes, chosen, &Outcome::policy);
+        const Status written =
+            write_output(*path, schedule_csv(trace->workload, outcome->schedule));
+        if (!written) {
+            return failure_of(written);
+        }
+    }
+    return report(arguments, *trace, std::move(*outcomes)).map([] { return 0; });
+}
+
+const Registration registration({
+    .name = "replay",
+    .operands = "TRACE",
+    .summary = "Show what each policy would do with a history of jobs (sacct -P, SWF or CSV)",
+    .flags = flags,
+    .run = run_replay,
+});
+
+} // namespace
+} // namespace fathom::cli

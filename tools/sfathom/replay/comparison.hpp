@@ -1,0 +1,45 @@
+// The figures of several schedules side by side, for the terminal and the page alike.
+#pragma once
+
+#include "select/replay/figures.hpp"
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace fathom::cli {
+
+struct Outcome {
+    std::string policy;
+    select::Schedule schedule;
+    select::Figures figures;
+};
+
+enum class Unit { duration, number, percent };
+
+struct Measure {
+    std::string label;
+    Unit unit{};
+    std::vector<double> values; // one for each outcome
+};
+
+struct Section {
+    std::string title;
+    std::vector<Measure> measures;
+};
+
+// Waits and utilisation.
+std::vector<Section> summary_of(const select::Workload& workload,
+                                std::span<const Outcome> outcomes);
+
+// The mean wait by job size, and of the busiest users.
+std::vector<Section> breakdown_of(std::span<const Outcome> outcomes);
+
+// A value in its unit, and its ratio to the first outcome's where that tells something.
+std::string value_text(const Measure& measure, std::size_t outcome);
+std::string ratio_text(const Measure& measure, std::size_t outcome);
+
+// As a table for the terminal.
+std::string format_sections(std::span<const Section> sections, std::span<const Outcome> outcomes);
+
+} // namespace fathom::cli

@@ -1,0 +1,101 @@
+#include "tools/sfathom/replay/trace_options.hpp"
+
+#include "common/text.hpp"
+
+#include <fmt/format.h>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+namespace fathom::cli {
+namespace {
+
+Result<select::Machine> machine_of(const Arguments& arguments) {
+    const auto conf = arguments.value("nodes");
+    auto machine = conf ? select::read_machine(*conf) : select::Machine();
+    if (machine) {
+        const Status added = add_pools(*machine, arguments.value("capacity").value_or(""));
+        if (!added) {
+            return fail("--capacity: {}", added.error().message);
+        }
+    }
+    return machine;
+}
+
+} // namespace
+
+Result<select::Trace> load_trace(const Arguments& arguments) {
+    const auto factor = parse_number<double>(arguments.value("arrivals").value_or("1"));
+    if (!(factor >= 0.01 && factor <= 100.0)) {
+        return fail("--arrivals takes a factor from 0.01 to 100, such as 1.5");
+    }
+    auto trace = machine_of(arguments).and_then([&](select::Machine machine) {
+        return read_trace(arguments.operands.front(), std::move(machine));
+    });
+    if (trace && factor != 1.0) {
+        scale_arrivals(*trace, *factor);
+    }
+    return trace;
+}
+
+std::vector<std::string> describe(const select::Trace& trace) {
+    const select::Workload& workload = trace.workload;
+    std::vector<std::string> pools;
+    pools.reserve(workload.resources.size());
+    for (const select::Resource& resource : workload.resources) {
+        pools.push_back(fmt::format("{}={}", resource.name, resource.capacity));
+    }
+    const RealSeconds span = workload.jobs.back().job.eligible - workload.jobs.front().job.eligible;
+    const auto nodes =
+        workload.nodes.empty() ? "" : fmt::format("{} nodes with ", workload.nodes.size());
+    std::vector<std::string> lines{fmt::format("{} jobs over {:.1f} days, on {}{}",
+                                               workload.jobs.size(), span / std::chrono::days(1),
+                                               nodes, fmt::join(pools, ","))};
+    for (const auto& [verb, remarks] :
+         {std::pair("Skipped", &trace.skipped), std::pair("Adjusted", &trace.adjusted)}) {
+        for (const select::Remark& remark : *remarks) {
+            lines.push_back(fmt::format("{} {}: {} (first on line {})", verb, remark.count,
+                                        remark.what, remark.first_line));
+        }
+    }
+    if (!trace.ignored.empty()) {
+        lines.push_back(fmt::format("Not simulated, for lack of a capacity: {}",
+                                    fmt::join(trace.ignored, ", ")));
+    }
+    return lines;
+}
+
+Status check_output(const Arguments& arguments, std::string_view flag) {
+    const auto output = arguments.value(flag);
+    if (!output) {
+        return {};
+    }
+    std::error_code missing;
+    for (const std::string_view input :
+         {arguments.operands.front(), arguments.value("nodes").value_or("")}) {
+        if (std::filesystem::equivalent(*output, input, missing)) {
+            return fail("--{} would overwrite the input {}", flag, input);
+        }
+    }
+    // Better to say so now than after a long run.
+    const Path folder = std::filesystem::absolute(*output, missing).parent_path();
+    if (!is_directory(folder, missing)) {
+        return fail("--{}: there is no folder for '{}'", flag, *output);
+    }
+    return {};
+}
+
+Status write_output(const Path& path, std::string_view bytes) {
+    std::error_code missing;
+    const auto kind = symlink_status(path, missing);
+    if (exists(kind) && !is_regular_file(kind)) {
+        return open_file(path, O_WRONLY | O_TRUNC).and_then([&](const Descriptor& file) {
+            return write_all(file, bytes, path);
+        });
+    }
+    const mode_t mask = ::umask(0);
+    ::umask(mask);
+    return replace_file(path, bytes, 0666 & ~mask, Durability::survives_kill);
+}
+
+} // namespace fathom::cli
