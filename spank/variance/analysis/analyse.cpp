@@ -1,0 +1,123 @@
+// From the profiles of a step's nodes to its report.
+#include "spank/variance/analysis.hpp"
+
+#include "spank/variance/analysis/advice.hpp"
+#include "spank/variance/analysis/heat_maps.hpp"
+#include "spank/variance/analysis/peers.hpp"
+#include "spank/variance/analysis/regions.hpp"
+
+#include <algorithm>
+
+namespace fathom::variance {
+namespace {
+
+constexpr std::size_t max_regions = 32;
+
+// With less coverage, finding nothing says nothing.
+constexpr double least_coverage = 0.2;
+
+std::string why_no_rows(const Job& job) {
+    for (const NodeProfile& node : job.nodes) {
+        if (!node.obstacle.empty()) {
+            return node.obstacle;
+        }
+    }
+    if (!job.problem.empty()) {
+        return job.problem;
+    }
+    if (job.nodes.empty()) {
+        return "no node's profile has arrived";
+    }
+    return "no program that the probe could reach used MPI, OpenSHMEM, OpenMP or thread "
+           "synchronisation";
+}
+
+bool is_partial(const Job& job) {
+    const auto lacks_something = [&](const NodeProfile& node) {
+        return node.incomplete || node.node_count > job.nodes.size();
+    };
+    return !job.problem.empty() || std::ranges::any_of(job.nodes, lacks_something) ||
+           !std::ranges::all_of(job.rows, [](const Row& row) { return row.timeline.finished; });
+}
+
+std::string tier_of(const Job& job) {
+    return job.typical_counters.all_instructions > 0 ? "PAPI counters and OS signals"
+                                                     : "OS signals";
+}
+
+void add_totals(const Job& job, std::span<const Slowdown> slowdowns, VarianceReport& report) {
+    for (const NodeProfile& node : job.nodes) {
+        report.nodes.push_back({node.node});
+    }
+    const auto node_of = [&](const Row& row) -> NodeLoss& {
+        return report.nodes[row.node - job.nodes.data()];
+    };
+    for (const Row& row : job.rows) {
+        const float wall = row.total[Measure::wall];
+        node_of(row).observed += RealSeconds(wall);
+        report.observed += RealSeconds(wall);
+        report.covered += RealSeconds(std::clamp(row.total[Judged::covered], 0.0F, wall));
+    }
+    for (const Slowdown& slowdown : slowdowns) {
+        const RealSeconds lost(slowdown.loss + slowdown.waiting);
+        report.lost = std::min(report.lost + lost, report.observed);
+        if (!slowdown.is_network()) {
+            node_of(job.rows[slowdown.row]).lost += lost;
+        }
+    }
+}
+
+// The cause that cost most, and the rank that lost most to it.
+void name_culprit(const Job& job, std::span<const Slowdown> slowdowns, VarianceReport& report) {
+    const auto costliest = [](const auto& losses) {
+        return std::ranges::max_element(losses, {}, [](auto& loss) { return loss.second; })->first;
+    };
+    std::map<std::string_view, float> by_cause{{"none", 0}};
+    for (const Slowdown& slowdown : slowdowns) {
+        by_cause[slowdown.diagnosis.cause] += slowdown.loss + slowdown.waiting;
+    }
+    report.cause = costliest(by_cause);
+    std::map<std::size_t, float> by_row;
+    for (const Slowdown& slowdown : slowdowns) {
+        if (slowdown.diagnosis.cause == report.cause && !slowdown.is_network()) {
+            by_row[slowdown.row] += slowdown.loss + slowdown.waiting;
+        }
+    }
+    if (!by_row.empty()) {
+        const Row& row = job.rows[costliest(by_row)];
+        report.culprit_rank = row.timeline.rank;
+        report.culprit_node = row.node->node;
+    }
+}
+
+} // namespace
+
+VarianceReport analyse(std::span<const std::string> node_profiles) {
+    Job job = assemble(node_profiles);
+    VarianceReport report{.partial = is_partial(job)};
+    if (job.rows.empty()) {
+        report.not_profiled = why_no_rows(job);
+        return report;
+    }
+    compare_with_peers(job);
+    auto slowdowns = detect(job);
+    charge_waiting(job, slowdowns);
+
+    report.tier = tier_of(job);
+    report.ranks = job.ranks;
+    add_totals(job, slowdowns, report);
+    if (slowdowns.empty() && report.covered < least_coverage * report.observed) {
+        report.not_profiled =
+            fmt::format("too few repeats: only {:.0f}% of the time went to work that recurs",
+                        100 * (report.covered / report.observed));
+        return report;
+    }
+    name_culprit(job, slowdowns, report);
+    report.regions = grow_regions(job, slowdowns);
+    report.regions.resize(std::min(report.regions.size(), max_regions));
+    report.heat_maps = draw_heat_maps(job);
+    report.advice = advise(job, report);
+    return report;
+}
+
+} // namespace fathom::variance

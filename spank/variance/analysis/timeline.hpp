@@ -1,0 +1,13 @@
+// Reduces the threads of a process to one timeline.
+#pragma once
+
+#include "spank/variance/analysis/baselines.hpp"
+
+#include <optional>
+
+namespace fathom::variance {
+
+// Nothing for a process without a thread that did real work, such as a launcher.
+std::optional<Timeline> make_timeline(const Recording& recording, const SiteIndex& site_index);
+
+} // namespace fathom::variance

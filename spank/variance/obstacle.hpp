@@ -1,0 +1,24 @@
+// What can keep the probe out of a program. Whoever meets an obstacle leaves an empty file of its
+// name in the step's folder, so that the report can give the reason.
+#pragma once
+
+#include <array>
+
+namespace fathom::variance {
+
+struct Obstacle {
+    const char* name;
+    const char* reason;
+};
+
+inline constexpr Obstacle no_room{
+    "room", "the probe could not reserve 3 MB for a rank: the spool is full, or ulimit -f too low"};
+inline constexpr Obstacle container{
+    "container", "the program ran in a container that does not have Fathom's library and spool"};
+inline constexpr Obstacle foreign_program{"foreign", "the program is not a 64-bit program"};
+inline constexpr Obstacle static_program{
+    "static", "the program is linked statically, so no library can be loaded into it"};
+
+inline constexpr std::array obstacles{&no_room, &container, &foreign_program, &static_program};
+
+} // namespace fathom::variance
