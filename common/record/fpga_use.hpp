@@ -3,6 +3,7 @@
 
 #include "common/time.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -27,5 +28,26 @@ struct FpgaUse {
     bool bypassed = false; // it opened the device around the OpenCL layer
     std::vector<std::string> advice;
 };
+
+// A job leaves its board whenever it has no step on the node. This adds up its stays.
+inline void add_use(FpgaUse& total, const FpgaUse& more) {
+    total.slots = std::max(total.slots, more.slots);
+    total.held += more.held;
+    total.busy += more.busy;
+    total.waited += more.waited;
+    total.borrowed += more.borrowed;
+    total.peak_memory_bytes = std::max(total.peak_memory_bytes, more.peak_memory_bytes);
+    total.memory_quota_bytes = std::max(total.memory_quota_bytes, more.memory_quota_bytes);
+    total.reloads += more.reloads;
+    if (more.energy_joules) {
+        total.energy_joules = total.energy_joules.value_or(0) + *more.energy_joules;
+    }
+    total.bypassed = total.bypassed || more.bypassed;
+    for (const std::string& advice : more.advice) {
+        if (std::ranges::find(total.advice, advice) == total.advice.end()) {
+            total.advice.push_back(advice);
+        }
+    }
+}
 
 } // namespace fathom
