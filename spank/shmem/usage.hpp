@@ -4,9 +4,14 @@
 #include "common/record/shmem_use.hpp"
 #include "common/record/step_folder.hpp"
 
+#include <optional>
 #include <span>
+#include <string_view>
 
 namespace fathom::shmem {
+
+// One PE's use; nothing if the bytes are no report.
+std::optional<ShmemUse> use_in_report(std::string_view bytes, bool step_is_running);
 
 ShmemUse collect_use(const StepFolder& folder);
 

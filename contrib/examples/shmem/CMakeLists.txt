@@ -1,0 +1,20 @@
+# Plain OpenSHMEM programs, which know nothing of Fathom.
+find_program(OSHCC oshcc)
+if(NOT FATHOM_WITH_SHMEM OR NOT OSHCC)
+  message(STATUS "Leaving out the OpenSHMEM examples, which need FATHOM_WITH_SHMEM and oshcc")
+  return()
+endif()
+
+execute_process(COMMAND ${OSHCC} --showme:incdirs OUTPUT_VARIABLE include_folders)
+execute_process(COMMAND ${OSHCC} --showme:libdirs OUTPUT_VARIABLE library_folders)
+separate_arguments(include_folders UNIX_COMMAND "${include_folders}")
+separate_arguments(library_folders UNIX_COMMAND "${library_folders}")
+find_library(OPENSHMEM_LIBRARY oshmem HINTS ${library_folders} REQUIRED)
+add_library(openshmem INTERFACE)
+target_include_directories(openshmem SYSTEM INTERFACE ${include_folders})
+target_link_libraries(openshmem INTERFACE ${OPENSHMEM_LIBRARY} Threads::Threads)
+
+foreach(name rate gups)
+  fathom_program(shmem-${name} examples ${name}.cpp)
+  target_link_libraries(shmem-${name} PRIVATE openshmem)
+endforeach()

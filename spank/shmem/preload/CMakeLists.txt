@@ -1,0 +1,24 @@
+# The preload goes into every process of a job, so it links the C library alone.
+
+# fathom_shmem_objects(NAME SOURCE...)
+function(fathom_shmem_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_compile_options(${name} PRIVATE
+    -fno-exceptions -fno-rtti -fno-plt -fno-semantic-interposition -ftls-model=initial-exec)
+endfunction()
+
+# fathom_shmem_preload(NAME OBJECTS...): the tests link some with a piece left out.
+function(fathom_shmem_preload name)
+  fathom_module(${name})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(${name} PRIVATE shmem_wrappers ${ARGN})
+  # One wrapper calls another, and must not reach a profiler that stands ahead of both.
+  target_link_options(${name} PRIVATE LINKER:-z,defs,-Bsymbolic)
+endfunction()
+
+fathom_sources(sources .)
+list(FILTER sources EXCLUDE REGEX "/(ordering|progress)\\.cpp$")
+fathom_shmem_objects(shmem_wrappers ${sources})
+fathom_shmem_objects(shmem_ordering ordering.cpp)
+fathom_shmem_objects(shmem_progress progress.cpp)
+fathom_shmem_preload(libfathom_shmem shmem_ordering shmem_progress)

@@ -1,0 +1,84 @@
+// Where the symmetric memory of the node's other PEs lies in this process.
+#include "spank/shmem/preload/direct.hpp"
+
+#include "spank/shmem/preload/report.hpp"
+
+#include <strings.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace fathom::shmem::direct {
+namespace {
+
+constinit Next<void*(const void*, int)> library_pointer("shmem_ptr");
+
+unsigned heaps_in_reach = 0;
+
+// An atomic of the processor and one of a NIC on the same word can both succeed. So either no PE
+// needs the library for any, or the user has told UCX to use the processor too.
+bool processor_may_do_atomics() {
+    for (const char* variable : {"OSHMEM_UCX_ATOMIC_MODE", "UCX_OSHMEM_ATOMIC_MODE",
+                                 "UCX_ATOMIC_MODE"}) {
+        if (const char* mode = std::getenv(variable)) {
+            return ::strcasecmp(mode, "cpu") == 0;
+        }
+    }
+    return reaches_every_heap();
+}
+
+// The heap is one mapping in each PE, so one address tells the shift for all of it.
+void find_heaps(const void* address) {
+    for (unsigned pe = 0; pe < map.pes; ++pe) {
+        const auto* there = static_cast<const char*>(library_pointer(address, pe));
+        map.heap.shifts[pe] = there ? there - static_cast<const char*>(address) : out_of_reach;
+        heaps_in_reach += there ? 1 : 0;
+    }
+    map.atomics = processor_may_do_atomics();
+    if (!reaches_every_heap()) {
+        report::note(heaps_in_reach > 1 ? Fact::peers_out_of_reach : Fact::no_peer_in_reach);
+    }
+    if (!map.atomics) {
+        report::note(Fact::atomics_by_library);
+    }
+}
+
+} // namespace
+
+void Region::extend(const void* start, std::size_t bytes) {
+    const auto first = reinterpret_cast<std::uintptr_t>(start);
+    begin = std::min(begin.load(), first);
+    end = std::max(end.load(), first + bytes);
+}
+
+void open(int pes) {
+    auto* shifts = static_cast<std::atomic<Shift>*>(std::calloc(2UL * pes, sizeof(Shift)));
+    if (shifts != nullptr) {
+        map.heap.shifts = shifts;
+        map.static_data.shifts = shifts + pes;
+        map.pes = pes;
+    }
+}
+
+void add_allocation(const void* start, std::size_t bytes) {
+    if (map.pes == 0) {
+        return;
+    }
+    if (map.heap.end == 0) {
+        find_heaps(start);
+    }
+    map.heap.extend(start, bytes);
+}
+
+bool reaches_every_heap() {
+    return heaps_in_reach == map.pes;
+}
+
+Direct in_effect() {
+    if (map.static_data.end != 0) {
+        return Direct::all;
+    }
+    return map.pes != 0 ? Direct::heap : Direct::off;
+}
+
+} // namespace fathom::shmem::direct

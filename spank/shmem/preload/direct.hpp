@@ -1,0 +1,82 @@
+// Where the symmetric memory of the node's other PEs lies in this process.
+#pragma once
+
+#include "spank/shmem/preload/lane.hpp"
+#include "spank/shmem/request.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace fathom::shmem::direct {
+
+// Added to an address of ours, this gives the same object in a peer's memory.
+using Shift = std::ptrdiff_t;
+inline constexpr Shift out_of_reach = 1; // mappings are whole pages apart
+
+struct Region {
+    // These only ever move apart, so a reader needs no lock.
+    std::atomic<std::uintptr_t> begin = UINTPTR_MAX;
+    std::atomic<std::uintptr_t> end = 0;
+    std::atomic<Shift>* shifts = nullptr; // by PE
+
+    [[nodiscard]] bool holds(const void* address) const {
+        const auto place = reinterpret_cast<std::uintptr_t>(address);
+        return place < end.load(std::memory_order_acquire) &&
+               place >= begin.load(std::memory_order_relaxed);
+    }
+
+    void extend(const void* start, std::size_t bytes);
+};
+
+struct alignas(128) Map {
+    Region heap;
+    Region static_data;
+    unsigned pes = 0;
+    std::atomic<bool> atomics = false; // whether the processor may do those too
+};
+
+inline constinit Map map;
+
+// A bad PE is out of reach, and so gets the library's own error.
+inline Shift shift_to(const void* address, int pe, bool is_atomic) {
+    if (static_cast<unsigned>(pe) >= map.pes) {
+        return out_of_reach;
+    }
+    const Region* region = &map.heap;
+    if (!region->holds(address)) {
+        region = &map.static_data;
+        if (!region->holds(address)) {
+            return out_of_reach;
+        }
+    }
+    if (is_atomic && !map.atomics.load(std::memory_order_relaxed)) {
+        return out_of_reach;
+    }
+    return region->shifts[pe].load(std::memory_order_relaxed);
+}
+
+// True of every PE until the first allocation shows otherwise.
+inline bool may_reach(int pe) {
+    return static_cast<unsigned>(pe) < map.pes &&
+           map.heap.shifts[pe].load(std::memory_order_relaxed) != out_of_reach;
+}
+
+// Peers that may be in reach have bits apart from the rest, so that a direct store never waits
+// for a fenced transfer to another node.
+inline Peers peer_bit(int pe) {
+    return Peers{1} << (static_cast<unsigned>(pe) % 32 + (may_reach(pe) ? 32 : 0));
+}
+
+// Inside shmem_init. Until this, nothing is in reach.
+void open(int pes);
+
+// The library tells nobody where its heap is, so the region grows with each allocation.
+void add_allocation(const void* start, std::size_t bytes);
+
+// After the first allocation: whether the heaps of all PEs are in reach.
+bool reaches_every_heap();
+
+Direct in_effect();
+
+} // namespace fathom::shmem::direct

@@ -1,0 +1,101 @@
+// Just before the library starts: the settings that depend on which library it is, and warnings.
+#include "spank/shmem/preload/environment.hpp"
+
+#include "spank/shmem/preload/process.hpp"
+#include "spank/shmem/preload/report.hpp"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace fathom::shmem {
+namespace {
+
+constexpr std::uint64_t open_mpi_default_heap = std::uint64_t{256} << 20;
+
+std::string_view value_of(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value != nullptr ? value : "";
+}
+
+bool is_set(const char* variable) {
+    return std::getenv(variable) != nullptr;
+}
+
+// A whole number with at most one of K, M, G and T, which is all that Open MPI reads; else 0.
+std::uint64_t bytes_in(const char* variable) {
+    char* rest = nullptr;
+    const std::uint64_t number = std::strtoull(is_set(variable) ? std::getenv(variable) : "", &rest, 10);
+    if (*rest == '\0') {
+        return number;
+    }
+    const auto unit = std::string_view("KMGT").find(static_cast<char>(std::toupper(*rest)));
+    return unit != std::string_view::npos && rest[1] == '\0' ? number << (10 * (unit + 1)) : 0;
+}
+
+// Returns the heap's size, or 0 if that is unknown.
+std::uint64_t settle_heap_size(std::optional<open_mpi::Release> release) {
+    const auto* older = std::ranges::find_if(older_heap_variables, is_set);
+    if (older != older_heap_variables.end()) {
+        // A script between srun and the program has set a size, and that wins over ours.
+        if (value_of(standard_heap_variable) == value_of(heap_variable)) {
+            ::unsetenv(standard_heap_variable);
+        }
+        return bytes_in(*older);
+    }
+    const std::uint64_t bytes = bytes_in(standard_heap_variable);
+    if (bytes == 0) {
+        return release ? open_mpi_default_heap : 0;
+    }
+    // Open MPI 4 ignores the standard variable, and 5 complains if it finds both.
+    if (release && release->major < 5) {
+        ::setenv(older_heap_variables.front(), std::getenv(standard_heap_variable), 0);
+    }
+    return bytes;
+}
+
+// Once for each node, and not for each task.
+void warn(Fact fact, const char* message) {
+    report::note(fact);
+    if (value_of("SLURM_LOCALID") == "0") {
+        ::dprintf(STDERR_FILENO, "fathom: %s\n", message);
+    }
+}
+
+// Without a launcher Open MPI 4 aborts, and 5 silently runs each task as a job of one PE.
+bool lacks_launcher(open_mpi::Release release) {
+    if (!is_set("SLURM_STEP_NUM_TASKS") || is_set("PMIX_RANK")) {
+        return false;
+    }
+    return release.major < 5 ? !is_set("PMI_FD") : value_of("SLURM_STEP_NUM_TASKS") != "1";
+}
+
+bool cannot_lock(std::uint64_t bytes) {
+    rlimit locked{};
+    return ::getrlimit(RLIMIT_MEMLOCK, &locked) == 0 && locked.rlim_cur < bytes;
+}
+
+} // namespace
+
+void prepare_environment(std::optional<open_mpi::Release> release) {
+    const std::uint64_t heap_bytes = settle_heap_size(release);
+    report::contents().heap_bytes = heap_bytes;
+    if (cannot_lock(heap_bytes) && node_has_rdma()) {
+        warn(Fact::low_memlock, low_memlock_advice);
+    }
+    if (release && lacks_launcher(*release)) {
+        warn(Fact::no_pmix, no_pmix_advice);
+    }
+    // With its one-sided component "rdma" loaded, Open MPI 4 crashes in shmem_finalize.
+    if (release && release->major == 4 && !is_set("OMPI_MCA_osc")) {
+        ::setenv("OMPI_MCA_osc", "^rdma", 0);
+        report::note(Fact::exit_crash_avoided);
+    }
+}
+
+} // namespace fathom::shmem

@@ -1,0 +1,13 @@
+// Just before the library starts: the settings that depend on which library it is, and warnings.
+#pragma once
+
+#include "spank/shmem/preload/open_mpi.hpp"
+
+#include <optional>
+
+namespace fathom::shmem {
+
+// Here and not in the SPANK plugin, since these would also change the job's MPI programs.
+void prepare_environment(std::optional<open_mpi::Release> release);
+
+} // namespace fathom::shmem

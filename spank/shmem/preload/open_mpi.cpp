@@ -1,0 +1,110 @@
+// All that the preload knows of Open MPI's insides, and the releases for which it holds.
+#include "spank/shmem/preload/open_mpi.hpp"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+namespace fathom::shmem::open_mpi {
+namespace {
+
+struct Series {
+    Release first;
+    Release last;
+};
+
+// Before adding a release, run the cluster tests on it, and see in its source that a context still
+// starts as UcxContext does and that shmem_team_create_ctx is still unimplemented.
+constexpr std::array tested{Series{{4, 1, 4}, {4, 1, 8}}, Series{{5, 0, 0}, {5, 0, 11}}};
+
+// The start of mca_spml_ucx_ctx_t.
+struct UcxContext {
+    void** workers;
+};
+
+Context* default_handle;
+void (*run_loop)();
+int (*register_hook)(int (*)());
+int (*unregister_hook)(int (*)());
+unsigned (*progress_worker)(void*);
+
+template <typename Pointer>
+bool assign(Pointer& pointer, void* address) {
+    pointer = reinterpret_cast<Pointer>(address);
+    return address != nullptr;
+}
+
+bool leaves_ucx(const char* variable) {
+    const char* choice = std::getenv(variable);
+    return choice != nullptr && std::strcmp(choice, "ucx") != 0;
+}
+
+} // namespace
+
+std::optional<Release> release() {
+    // Another OpenSHMEM library may be linked beside Open MPI's libmpi.
+    int (*describe)(char*, int*) = nullptr;
+    if (find_in_library("oshmem_shmem_init") == nullptr ||
+        !assign(describe, find_in_library("PMPI_Get_library_version"))) {
+        return std::nullopt;
+    }
+    std::array<char, 8192> text{};
+    int length = 0;
+    describe(text.data(), &length);
+    Release found;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): overflow reads as untested.
+    if (std::sscanf(text.data(), "Open MPI v%4d.%4d.%4d", &found.major, &found.minor,
+                    &found.patch) != 3) {
+        return std::nullopt;
+    }
+    return found;
+}
+
+bool is_tested(Release release) {
+    for (const Series& series : tested) {
+        if (series.first <= release && release <= series.last) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool has_untested_components() {
+    return leaves_ucx("OMPI_MCA_spml") || leaves_ucx("OMPI_MCA_atomic");
+}
+
+bool bind() {
+    void* ucx = ::dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
+    // A program that names SHMEM_CTX_DEFAULT holds the copy that the library fills in.
+    return ucx != nullptr && assign(progress_worker, ::dlsym(ucx, "ucp_worker_progress")) &&
+           (assign(default_handle, ::dlsym(RTLD_DEFAULT, "oshmem_ctx_default")) ||
+            assign(default_handle, find_in_library("oshmem_ctx_default"))) &&
+           assign(run_loop, find_in_library("opal_progress")) &&
+           assign(register_hook, find_in_library("opal_progress_register")) &&
+           assign(unregister_hook, find_in_library("opal_progress_unregister"));
+}
+
+Context default_context() {
+    return *default_handle;
+}
+
+void progress() {
+    run_loop();
+}
+
+void add_to_progress(int (*hook)()) {
+    register_hook(hook);
+}
+
+void remove_from_progress(int (*hook)()) {
+    unregister_hook(hook);
+}
+
+int progress(Context context) {
+    return static_cast<int>(progress_worker(static_cast<UcxContext*>(context)->workers[0]));
+}
+
+} // namespace fathom::shmem::open_mpi

@@ -1,0 +1,46 @@
+// All that the preload knows of Open MPI's insides, and the releases for which it holds.
+#pragma once
+
+#include "spank/shmem/preload/next.hpp"
+
+#include <compare>
+#include <optional>
+
+namespace fathom::shmem::open_mpi {
+
+inline constexpr int thread_multiple = 3;
+inline constexpr long private_context = 1 << 0;
+inline constexpr int signal_set = 1 << 0;
+
+struct Release {
+    int major = 0;
+    int minor = 0;
+    int patch = 0;
+
+    auto operator<=>(const Release&) const = default;
+};
+
+// Nothing if the library is not Open MPI's. Works before shmem_init.
+std::optional<Release> release();
+
+bool is_tested(Release release);
+
+// Whether the user chose other components than UCX's for transfers or atomics.
+bool has_untested_components();
+
+// After shmem_init: finds what the functions below need, and tells whether all is there.
+bool bind();
+
+Context default_context();
+
+// One round of the loop in which the library waits for anything.
+void progress();
+
+// Has that loop call `hook`, which returns how many events it saw.
+void add_to_progress(int (*hook)());
+void remove_from_progress(int (*hook)());
+
+// Moves a context's transfers along without waiting for any, which no OpenSHMEM call does.
+int progress(Context context);
+
+} // namespace fathom::shmem::open_mpi

@@ -1,0 +1,61 @@
+// Quiet and fence for a context whose operations are spread over lanes and direct stores.
+#include "spank/shmem/preload/ordering.hpp"
+
+#include "spank/shmem/preload/pool.hpp"
+
+#include <mutex>
+
+namespace fathom::shmem {
+namespace {
+
+// Runs `action` on each lane of the context that `wanted` picks, under the lane's lock.
+template <typename Wanted>
+void for_lanes_of(Context context, void (Lane::*action)(), Wanted wanted) {
+    if (Lane* own = pool::lane_behind(context)) {
+        if (wanted(*own)) {
+            const LaneGuard guard(*own);
+            (own->*action)();
+        }
+        return;
+    }
+    for (Lane& lane : pool::lanes()) {
+        if (wanted(lane) && lane.serves_default) {
+            // Meanwhile another thread may have drained it, and the program may have taken it.
+            const std::lock_guard guard(lane);
+            if (wanted(lane) && lane.serves_default) {
+                (lane.*action)();
+            }
+        }
+    }
+}
+
+bool is_unfinished(const Lane& lane) {
+    return lane.unfinished() != 0;
+}
+
+} // namespace
+
+void quiet(Context context) {
+    for_lanes_of(context, &Lane::quiet, is_unfinished);
+    // Direct stores are complete once no later load can pass them.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+void fence(Context context) {
+    for_lanes_of(context, &Lane::fence, is_unfinished);
+    std::atomic_thread_fence(std::memory_order_release);
+}
+
+void drain_pool() {
+    for_lanes_of(nullptr, &Lane::quiet, [](const Lane& lane) {
+        return is_unfinished(lane) && &lane != &pool::default_lane();
+    });
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+void honour_fences(Context context, Peers peer, const Lane* lane) {
+    for_lanes_of(context, &Lane::quiet,
+                 [&](const Lane& other) { return &other != lane && (other.fenced() & peer) != 0; });
+}
+
+} // namespace fathom::shmem
