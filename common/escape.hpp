@@ -1,4 +1,4 @@
-// Keeps users' text from acting as markup, a formula or a terminal's command.
+// Keeps users' text as text in each kind of output.
 #pragma once
 
 #include <string>
@@ -6,14 +6,14 @@
 
 namespace fathom {
 
-// For an element's content, or an attribute in quotes.
+// One line of valid UTF-8. Control characters, stray bytes, marks that reorder text, and any
+// character of `reserved` become \n, \t or \xNN.
+std::string escape_terminal(std::string_view text, std::string_view reserved = {});
+
+// For the content of an element, or an attribute in quotes.
 std::string escape_html(std::string_view text);
 
-// One cell, quoted where it has to be. Text that a spreadsheet would run as a formula gets an
-// apostrophe in front; a negative number stays a number.
+// One cell of text, which no spreadsheet will take for a formula. Do not pass numbers through it.
 std::string escape_csv(std::string_view text);
-
-// Each control character, line breaks and tabs too, becomes a question mark.
-std::string escape_terminal(std::string_view text);
 
 } // namespace fathom

@@ -51,6 +51,12 @@ struct JobFacts {
     std::uint32_t cpu_count = 0;
     std::string requested_tres;
     std::string allocated_tres;
+    std::uint32_t gid = 0;
+    std::string cluster;
+    std::string work_folder;
+    std::string array_tasks; // "3-9%2", for the tasks of an array that have not started
+    int derived_wait_status = 0;
+    Seconds suspended{};
 };
 
 struct StepFacts {
@@ -64,19 +70,34 @@ struct StepFacts {
     std::uint32_t node_count = 0;
     std::uint32_t cpu_count = 0;
     std::uint32_t task_count = 0;
+    std::string allocated_tres;
+    Seconds suspended{};
+};
+
+// What has been heard of a step so far. Pieces arrive in any order, and some arrive twice.
+struct StepProgress {
+    bool controller_started = false;
+    bool controller_ended = false;
+    std::optional<Timestamp> first_node_start;
+    bool wants_profiles = false;
+    bool has_all_profiles = false;
 };
 
 struct StepRecord {
     StepFacts facts;
     std::optional<VarianceReport> variance;
     std::optional<ShmemUse> shmem;
+    StepProgress progress;
 };
 
 struct JobRecord {
     JobFacts facts;
     std::vector<StepRecord> steps;
     std::optional<ScheduleNote> schedule;
-    std::vector<FpgaUse> boards; // one for each node
+    std::vector<FpgaUse> boards;  // one for each node
+    std::string name;             // tells this run from every other in the store
+    bool from_controller = false; // otherwise `facts` holds only what the steps reveal
+    bool has_details = false;     // regions and heat maps, which the store keeps apart
 };
 
 } // namespace fathom

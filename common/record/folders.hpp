@@ -1,0 +1,27 @@
+// Making and listing the folders of the spool and the store.
+#pragma once
+
+#include "common/files.hpp"
+
+#include <limits>
+#include <string>
+#include <vector>
+
+namespace fathom {
+
+// Gives a new folder exactly this mode, and leaves an existing one as it is.
+Status make_folder(const Path& folder, mode_t mode);
+
+// Sorted, and without the drafts, whose names start with a dot. A missing folder has none.
+Result<std::vector<std::string>>
+names_in(const Path& folder, std::size_t most = std::numeric_limits<std::size_t>::max());
+
+// Removes the drafts that writers left when they were killed.
+void remove_old_drafts(const Path& folder);
+
+std::string host_name();
+
+// A file name that sorts by time and that no other process of this host uses.
+std::string unique_name();
+
+} // namespace fathom

@@ -1,0 +1,230 @@
+// Which run a piece belongs to, and what it adds to the run's record.
+#include "common/record/merge.hpp"
+
+#include "common/account.hpp"
+
+#include <sys/wait.h>
+
+#include <algorithm>
+
+namespace fathom {
+namespace {
+
+using namespace std::chrono_literals;
+
+// For clocks that differ between hosts, and steps that start as their job is cancelled.
+constexpr Seconds clock_slack = 5min;
+
+// Without slurmctld's word, an allocation can lie idle for this long and still be the same run.
+constexpr Seconds longest_idle = 24h;
+
+const StepRecord* find_step(const JobRecord& record, std::uint32_t step_id) {
+    const auto found = std::ranges::find(record.steps.rbegin(), record.steps.rend(), step_id,
+                                         [](const StepRecord& step) { return step.facts.step_id; });
+    return found == record.steps.rend() ? nullptr : &*found;
+}
+
+// Whether the run already has a step of this number that started at another time.
+bool contradicts(const JobRecord& run, const Piece& piece) {
+    if (piece.step) {
+        const StepRecord* known = find_step(run, piece.step->step_id);
+        return known && known->progress.controller_started && run.facts.end &&
+               piece.time > *run.facts.end && known->facts.start != piece.time;
+    }
+    if (!piece.node_step || piece.node_step->place.node_index != 0) {
+        return false;
+    }
+    const StepRecord* known = find_step(run, piece.node_step->facts.step_id);
+    return known && known->progress.first_node_start.value_or(piece.time) != piece.time;
+}
+
+// How far the piece's time lies outside the run, if the piece can belong to it at all. Only the
+// batch step knows how often its job was requeued, so times decide.
+std::optional<Seconds> distance(const JobRecord& run, const Piece& piece) {
+    const JobFacts& job = run.facts;
+    if (piece.facts && run.from_controller) {
+        const bool same = job.key == piece.job && job.submit == piece.facts->submit;
+        return same ? std::optional(-1s) : std::nullopt;
+    }
+    const JobFacts& span = piece.facts ? *piece.facts : job;
+    const Timestamp time = piece.facts ? job.submit : piece.time;
+    const Seconds outside = std::max({0s, span.start.value_or(span.submit) - time,
+                                      time - span.end.value_or(std::max(time, span.submit))});
+    const bool never_ran = !span.start && (piece.facts || span.end);
+    const Seconds most = piece.facts || run.from_controller ? clock_slack : longest_idle;
+    const bool ended_before = piece.facts && job.end && *job.end < span.submit;
+    if (never_ran || ended_before || outside > most || contradicts(run, piece)) {
+        return std::nullopt;
+    }
+    return outside;
+}
+
+int stage_of(const JobFacts& job) {
+    return job.end ? 2 : static_cast<int>(job.start.has_value());
+}
+
+void merge_controller_step(StepRecord& step, const StepFacts& told) {
+    if (step.progress.controller_ended) {
+        return;
+    }
+    const StepFacts known = std::exchange(step.facts, told);
+    if (!told.end && known.end) {
+        step.facts.end = known.end;
+        step.facts.state = known.state;
+    }
+    if (!told.end) {
+        step.facts.wait_status = known.wait_status;
+    }
+    step.progress.controller_started = true;
+    step.progress.controller_ended = told.end.has_value();
+}
+
+void merge_node_step(StepRecord& step, const NodeStep& told) {
+    StepProgress& progress = step.progress;
+    const bool is_first_node = told.place.node_index == 0;
+    const bool is_news = step.facts.state.empty() || (is_first_node && !progress.first_node_start);
+    progress.wants_profiles |= told.place.wants_variance || told.place.wants_shmem;
+    if (is_first_node) {
+        progress.first_node_start = told.facts.start;
+    }
+    if (progress.controller_ended) {
+        return;
+    }
+    const StepFacts known = step.facts;
+    if (is_news && !progress.controller_started) {
+        step.facts = told.facts;
+    }
+    step.facts.wait_status = std::max(known.wait_status, told.facts.wait_status);
+    step.facts.end = is_first_node || known.end ? std::max(known.end, told.facts.end) : known.end;
+    step.facts.state = step.facts.end ? state_after(step.facts.wait_status) : "RUNNING";
+}
+
+// Where the select plugin is not loaded, this is all that is known of a job.
+void infer_job_from_steps(JobRecord& record) {
+    JobFacts& job = record.facts;
+    const StepRecord* batch = find_step(record, batch_step);
+    bool running = false;
+    job.wait_status = 0;
+    for (const StepRecord& step : record.steps) {
+        job.submit = std::min(job.submit, step.facts.start);
+        job.end = std::max(job.end, step.facts.end);
+        running = running || !step.facts.end;
+        if (batch == nullptr || &step == batch) {
+            job.wait_status = std::max(job.wait_status, step.facts.wait_status);
+        }
+        if (step.facts.node_count > job.node_count) {
+            job.node_count = step.facts.node_count;
+            job.node_list = step.facts.node_list;
+        }
+        job.cpu_count = std::max(job.cpu_count, step.facts.cpu_count);
+    }
+    job.eligible = job.start = job.submit;
+    job.end = running ? std::nullopt : std::max<std::optional<Timestamp>>(job.end, job.submit);
+    job.state = running ? "RUNNING" : state_after(job.wait_status);
+}
+
+} // namespace
+
+JobRecord* run_of(const Piece& piece, std::span<JobRecord* const> runs) {
+    JobRecord* nearest = nullptr;
+    Seconds least = Seconds::max();
+    for (JobRecord* run : runs) {
+        const auto apart = distance(*run, piece);
+        if (apart &&
+            (*apart < least || (*apart == least && run->facts.submit > nearest->facts.submit))) {
+            nearest = run;
+            least = *apart;
+        }
+    }
+    return nearest;
+}
+
+JobRecord new_run(const Piece& piece) {
+    const RunKey& key = piece.job;
+    JobRecord record{.facts = {.key = key, .submit = piece.time}};
+    record.name = fmt::format("{}-{}-{}-{}{}", key.job_id, key.restarts, key.uid,
+                              piece.facts ? "s" : "n", piece.time.time_since_epoch().count());
+    if (!piece.facts) {
+        record.facts.user = find_account(key.uid).value_or(Account{std::to_string(key.uid)}).name;
+    }
+    return record;
+}
+
+StepRecord& step_of(JobRecord& record, std::uint32_t step_id) {
+    // sacct lists the batch, extern and interactive steps first.
+    const auto order = [](std::uint32_t id) { return static_cast<std::int32_t>(id); };
+    auto place =
+        std::ranges::lower_bound(record.steps, order(step_id), {},
+                                 [&](const StepRecord& step) { return order(step.facts.step_id); });
+    if (place == record.steps.end() || place->facts.step_id != step_id) {
+        place = record.steps.insert(place, {.facts = {.step_id = step_id}});
+    }
+    return *place;
+}
+
+void merge_piece(JobRecord& record, const Piece& piece) {
+    if (piece.facts &&
+        (!record.from_controller || stage_of(*piece.facts) >= stage_of(record.facts))) {
+        record.facts = *piece.facts;
+        record.schedule = piece.schedule ? piece.schedule : record.schedule;
+        record.from_controller = true;
+    }
+    if (piece.step) {
+        merge_controller_step(step_of(record, piece.step->step_id), *piece.step);
+    }
+    if (piece.node_step) {
+        merge_node_step(step_of(record, piece.node_step->facts.step_id), *piece.node_step);
+        if (record.facts.name.empty()) {
+            record.facts.name = piece.node_step->job_name;
+        }
+    }
+    if (piece.board) {
+        const auto place =
+            std::ranges::lower_bound(record.boards, piece.board->node, {}, &FpgaUse::node);
+        if (place == record.boards.end() || place->node != piece.board->node) {
+            record.boards.insert(place, *piece.board);
+        } else if (piece.board->held >= place->held) {
+            *place = *piece.board;
+        }
+    }
+    if (!record.from_controller) {
+        infer_job_from_steps(record);
+    }
+}
+
+bool is_settled(const JobRecord& record, Timestamp time) {
+    const JobFacts& job = record.facts;
+    if (!job.end) {
+        // slurmctld lost the job, or its last piece was lost. A year is its longest limit.
+        const Seconds limit = job.time_limit.value_or(std::chrono::days(365));
+        return time > job.start.value_or(job.submit + std::chrono::days(365)) + limit +
+                          std::chrono::days(7);
+    }
+    const bool complete = std::ranges::all_of(record.steps, [](const StepRecord& step) {
+        return step.facts.end && step.progress.has_all_profiles == step.progress.wants_profiles;
+    });
+    return time >= *job.end + (complete ? Seconds(10s) : Seconds(10min));
+}
+
+void close_run(JobRecord& record) {
+    JobFacts& job = record.facts;
+    if (!job.end) {
+        job.end = job.start.value_or(job.submit) + job.time_limit.value_or(0s);
+        job.state = "UNKNOWN";
+    }
+    for (StepRecord& step : record.steps) {
+        if (!step.facts.end) {
+            step.facts.end = std::max(*job.end, step.facts.start);
+            step.facts.state = "CANCELLED";
+        }
+    }
+}
+
+std::string state_after(int wait_status) {
+    if (wait_status == 0) {
+        return "COMPLETED";
+    }
+    return WIFSIGNALED(wait_status) ? "CANCELLED" : "FAILED";
+}
+
+} // namespace fathom

@@ -1,0 +1,31 @@
+// Which run a piece belongs to, and what it adds to the run's record. Merging a piece twice, or
+// pieces in another order, gives the same record.
+#pragma once
+
+#include "common/record/piece.hpp"
+
+#include <span>
+
+namespace fathom {
+
+// Among the runs with the piece's user and job id. Null if the piece is of a new run.
+JobRecord* run_of(const Piece& piece, std::span<JobRecord* const> runs);
+
+JobRecord new_run(const Piece& piece);
+
+// Everything but a node's profile.
+void merge_piece(JobRecord& record, const Piece& piece);
+
+// Adds the step if it is new.
+StepRecord& step_of(JobRecord& record, std::uint32_t step_id);
+
+// Whether the run has ended and nothing more is expected for it.
+bool is_settled(const JobRecord& record, Timestamp time);
+
+// Ends whatever the record still shows as running, since its end will not be heard of.
+void close_run(JobRecord& record);
+
+// sacct's state for a step that ended with this status.
+std::string state_after(int wait_status);
+
+} // namespace fathom

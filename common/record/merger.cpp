@@ -1,0 +1,298 @@
+// Turns the pieces in the store's `incoming` folder into records, one user at a time.
+#include "common/record/merger.hpp"
+
+#include "common/record/folders.hpp"
+#include "common/record/merge.hpp"
+#include "common/record/schema.hpp"
+#include "common/record/shelf.hpp"
+#include "common/text.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <map>
+
+namespace fathom {
+namespace {
+
+constexpr std::size_t bytes_per_pass = std::size_t{256} << 20;
+constexpr std::size_t pieces_per_pass = 50'000;
+constexpr std::size_t most_detailed_steps = 64;
+constexpr std::chrono::days longest_wait_for_profiles(30);
+
+struct Run {
+    JobRecord record;
+    std::set<std::string> segments; // where it is shelved as ended; two, after a kill in mid-move
+    bool is_open = false;
+    bool changed = false;
+    std::map<std::uint32_t, std::vector<const NodeStep*>> new_profiles; // by step
+};
+
+class UserPass {
+public:
+    UserPass(const Merger& merger, uid_t user)
+        : merger_(merger), store_(merger.store), user_(user) {}
+
+    Status run(std::span<const Piece> pieces, Timestamp time) {
+        if (auto loaded = load(pieces); !loaded) {
+            return loaded;
+        }
+        for (const Piece& piece : pieces) {
+            merge(piece);
+        }
+        for (auto& [name, run] : runs_) {
+            if (auto analysed = analyse(run); !analysed) {
+                return analysed;
+            }
+        }
+        return save(time);
+    }
+
+private:
+    [[nodiscard]] Path shelf_in(const Path& folder) const { return folder / std::to_string(user_); }
+
+    Run& keep(JobRecord&& record) {
+        const auto [place, is_new] = runs_.try_emplace(record.name);
+        Run& run = place->second;
+        if (is_new) {
+            run.record = std::move(record);
+            by_job_id_[run.record.facts.key.job_id].push_back(&run.record);
+        }
+        return run;
+    }
+
+    // The open runs, and the ended ones that a late piece may belong to.
+    Status load(std::span<const Piece> pieces) {
+        const auto take_open = [&](JobRecord&& record) { keep(std::move(record)).is_open = true; };
+        Status read = read_shelf(shelf_in(store_.open()), nullptr, take_open, merger_.warn);
+        WantedIds wanted{.families = false};
+        for (const Piece& piece : pieces) {
+            wanted.ids.insert(piece.job.job_id);
+        }
+        const auto segments = segments_with(store_, wanted, merger_.warn);
+        if (!segments) {
+            return failure_of(segments);
+        }
+        for (const std::string& segment : *segments) {
+            const auto take = [&](JobRecord&& record) {
+                keep(std::move(record)).segments.insert(segment);
+            };
+            read = read.and_then([&] {
+                return read_shelf(shelf_in(store_.ended() / segment), &wanted, take, merger_.warn);
+            });
+        }
+        return read;
+    }
+
+    void merge(const Piece& piece) {
+        const JobRecord* known = run_of(piece, by_job_id_[piece.job.job_id]);
+        Run& run = known != nullptr ? runs_.at(known->name) : keep(new_run(piece));
+        merge_piece(run.record, piece);
+        run.is_open = true;
+        run.changed = true;
+        if (piece.node_step && piece.node_step->profile) {
+            run.new_profiles[piece.node_step->facts.step_id].push_back(&*piece.node_step);
+        }
+    }
+
+    // Until a step has every node's last profile, those that it has wait in a file.
+    Status analyse_step(const JobRecord& record, StepRecord& step,
+                        std::span<const NodeStep* const> news) {
+        const Path path = store_.profiles() / fmt::format("{}.{}", record.name, step.facts.step_id);
+        const auto bytes = read_store_file(path);
+        if (!bytes) {
+            return failure_of(bytes);
+        }
+        std::vector<NodeProfile> profiles;
+        read_frames(*bytes, path, into(profiles), merger_.warn);
+        for (const NodeStep* told : news) {
+            const auto place =
+                std::ranges::lower_bound(profiles, told->profile->node, {}, &NodeProfile::node);
+            if (place == profiles.end() || place->node != told->profile->node) {
+                profiles.insert(place, *told->profile);
+            } else if (!place->complete) {
+                *place = *told->profile;
+            }
+        }
+        const StepOnNode& place = news.front()->place;
+        step.progress.has_all_profiles =
+            std::ranges::count(profiles, true, &NodeProfile::complete) >= place.node_count;
+        merger_.analyse(step, place, profiles);
+        if (step.progress.has_all_profiles) {
+            spent_files_.push_back(path);
+            return {};
+        }
+        if (step.variance) {
+            step.variance->partial = true;
+        }
+        std::string frames;
+        for (const NodeProfile& profile : profiles) {
+            frames += frame(encode(profile));
+        }
+        return replace_file(path, frames, 0640);
+    }
+
+    Status analyse(Run& run) {
+        std::vector<StepDetails> fresh;
+        for (const auto& [step_id, news] : run.new_profiles) {
+            StepRecord& step = step_of(run.record, step_id);
+            if (step.progress.has_all_profiles) {
+                continue;
+            }
+            if (auto analysed = analyse_step(run.record, step, news); !analysed) {
+                return analysed;
+            }
+            if (auto& report = step.variance;
+                report && !(report->regions.empty() && report->heat_maps.empty())) {
+                fresh.push_back({step_id, std::exchange(report->regions, {}),
+                                 std::exchange(report->heat_maps, {})});
+            }
+        }
+        return fresh.empty() ? Status() : add_details(run.record, std::move(fresh));
+    }
+
+    // Of a job with very many steps, those that lost the most time keep their details.
+    Status add_details(JobRecord& record, std::vector<StepDetails> steps) {
+        auto older = read_details(store_, record, merger_.warn);
+        if (!older) {
+            return failure_of(older);
+        }
+        for (StepDetails& step : *older) {
+            if (std::ranges::count(steps, step.step_id, &StepDetails::step_id) == 0) {
+                steps.push_back(std::move(step));
+            }
+        }
+        std::ranges::stable_sort(steps, std::greater(), [&](const StepDetails& details) {
+            const auto& report = step_of(record, details.step_id).variance;
+            return report ? report->lost : RealSeconds();
+        });
+        steps.resize(std::min(steps.size(), most_detailed_steps));
+        record.has_details = true;
+        return write_details(store_, record, steps);
+    }
+
+    Status save(Timestamp time) {
+        std::vector<JobRecord> open;
+        std::map<std::string, std::vector<JobRecord>> settled; // by segment
+        bool changed = false;
+        for (auto& [name, run] : runs_) {
+            changed = changed || run.changed;
+            const bool settles = run.is_open && is_settled(run.record, time);
+            if (settles) {
+                close_run(run.record);
+            }
+            // A run that was shelved before goes straight back.
+            if (!run.record.facts.end || (!settles && run.segments.empty())) {
+                open.push_back(run.record);
+                continue;
+            }
+            const std::string segment = Segment::of(run.record.facts).name();
+            run.segments.erase(segment);
+            if (run.is_open) {
+                settled[segment].push_back(run.record);
+            }
+        }
+        Status saved;
+        for (const auto& [segment, records] : settled) {
+            saved = saved.and_then([&] { return shelve_ended(store_, records); });
+        }
+        if (saved && (changed || !settled.empty())) {
+            saved = replace_shelf(store_, shelf_in(store_.open()), user_, open);
+        }
+        for (const auto& [name, run] : runs_) {
+            for (const std::string& stale : run.segments) {
+                saved = saved ? strike_off(store_, stale, run.record) : saved;
+            }
+        }
+        return saved.map([&] { finish(); });
+    }
+
+    void finish() {
+        for (const Path& path : spent_files_) {
+            ::unlink(path.c_str());
+        }
+        for (const auto& [name, run] : runs_) {
+            if (run.changed && merger_.changed) {
+                merger_.changed(run.record);
+            }
+        }
+    }
+
+    const Merger& merger_;
+    const Store& store_;
+    uid_t user_;
+    std::map<std::string, Run> runs_;
+    std::map<std::uint32_t, std::vector<JobRecord*>> by_job_id_;
+    std::vector<Path> spent_files_;
+};
+
+} // namespace
+
+Result<bool> Merger::merge_incoming(Timestamp time) const {
+    if (const auto any = names_in(store.incoming(), 1); !any || any->empty()) {
+        return any.map([](const auto&) { return false; });
+    }
+    const auto lock = store.create().and_then([&] { return store.lock(); });
+    const auto names = lock.and_then([&](const auto&) { return names_in(store.incoming()); });
+    if (!names) {
+        return failure_of(names);
+    }
+    std::vector<Piece> pieces;
+    std::vector<Path> batches;
+    std::size_t size = 0;
+    while (batches.size() < names->size() && size < bytes_per_pass &&
+           pieces.size() < pieces_per_pass) {
+        const Path& path = batches.emplace_back(store.incoming() / (*names)[batches.size()]);
+        const auto bytes = read_store_file(path);
+        if (!bytes) {
+            return failure_of(bytes);
+        }
+        size += bytes->size();
+        read_frames(*bytes, path, into(pieces), warn);
+    }
+    // slurmctld's pieces go first, since they tell when each run was.
+    std::map<uid_t, std::vector<Piece>> by_user;
+    for (const bool with_facts : {true, false}) {
+        for (Piece& piece : pieces) {
+            if (piece.facts.has_value() == with_facts) {
+                by_user[piece.job.uid].push_back(std::move(piece));
+            }
+        }
+    }
+    for (const auto& [user, own_pieces] : by_user) {
+        if (auto merged = UserPass(*this, user).run(own_pieces, time); !merged) {
+            return failure_of(merged);
+        }
+    }
+    for (const Path& path : batches) {
+        if (::unlink(path.c_str()) != 0) {
+            return fail_errno("cannot remove {}", path.native());
+        }
+    }
+    return true;
+}
+
+Status Merger::sweep(Timestamp time) const {
+    const auto lock = store.create().and_then([&] { return store.lock(); });
+    const auto users = lock.and_then([&](const auto&) { return names_in(store.open()); });
+    if (!users) {
+        return failure_of(users);
+    }
+    for (const std::string& name : *users) {
+        const auto user = parse_number<uid_t>(name);
+        if (auto swept = user ? UserPass(*this, *user).run({}, time) : Status(); !swept) {
+            return swept;
+        }
+    }
+    remove_old_drafts(store.incoming());
+    remove_old_drafts(store.ids());
+    const auto long_ago = std::chrono::file_clock::now() - longest_wait_for_profiles;
+    for (const auto& file : std::filesystem::directory_iterator(store.profiles())) {
+        if (file.last_write_time() < long_ago) {
+            ::unlink(file.path().c_str());
+        }
+    }
+    return {};
+}
+
+} // namespace fathom

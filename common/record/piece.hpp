@@ -1,0 +1,40 @@
+// The pieces that hosts send to the store, and that are merged into records there.
+#pragma once
+
+#include "common/record/record.hpp"
+#include "common/record/step_folder.hpp"
+
+namespace fathom {
+
+// What the libraries in a step measured on one node.
+struct NodeProfile {
+    std::string node;
+    bool complete = false; // the step has ended there
+    std::string variance;  // from variance::collect_profile
+    std::optional<ShmemUse> shmem;
+};
+
+// A step as one of its nodes saw it.
+struct NodeStep {
+    StepOnNode place;
+    StepFacts facts;
+    std::string job_name;
+    std::optional<NodeProfile> profile;
+};
+
+// Holds one of `facts`, `step`, `node_step` and `board`.
+struct Piece {
+    RunKey job;
+    Timestamp time; // a moment of the run, to tell it from others with the same job id
+    std::optional<JobFacts> facts;
+    std::optional<ScheduleNote> schedule;
+    std::optional<StepFacts> step;
+    std::optional<NodeStep> node_step;
+    std::optional<FpgaUse> board;
+};
+
+inline Piece piece_of(NodeStep step) {
+    return {.job = step.place.job, .time = step.facts.start, .node_step = std::move(step)};
+}
+
+} // namespace fathom

@@ -1,0 +1,129 @@
+// Tells the spool of each step, and lends a folder to those that are measured.
+#include "common/record/digest.hpp"
+#include "common/record/step_handover.hpp"
+#include "plugins/spank/feature.hpp"
+
+#include <algorithm>
+#include <climits>
+
+namespace fathom::spank {
+namespace {
+
+NodeStep this_step;
+std::optional<LentFolder> folder;
+std::string trouble; // why there is no folder
+
+std::uint32_t number_of(const Step& step, spank_item_t item) {
+    std::uint32_t number = 0;
+    spank_get_item(step.handle, item, &number);
+    return number;
+}
+
+// The job's environment is its user's word. Here it labels only that user's own record.
+std::string label_from(const Step& step, const char* variable) {
+    constexpr std::size_t longest_label = 16384;
+    return step.get(variable).value_or("").substr(0, longest_label);
+}
+
+std::string name_of(const Step& step) {
+    if (step.step_id >= interactive_step) {
+        return step_label(step.step_id);
+    }
+    int count = 0;
+    char** words = nullptr;
+    spank_get_item(step.handle, S_JOB_ARGV, &count, &words);
+    return count > 0 ? Path(words[0]).filename().native().substr(0, NAME_MAX) : "";
+}
+
+NodeStep describe(const Step& step) {
+    const bool is_srun = step.step_id < interactive_step;
+    const StepOnNode place{.job = step.job,
+                           .step_id = step.step_id,
+                           .node = step.node,
+                           .node_index = is_srun ? number_of(step, S_JOB_NODEID) : 0,
+                           .node_count = is_srun ? number_of(step, S_JOB_NNODES) : 1,
+                           .task_count = is_srun ? number_of(step, S_JOB_TOTAL_TASK_COUNT) : 1,
+                           .wants_variance = step.wants_variance,
+                           .wants_shmem = step.wants_shmem};
+    const StepFacts facts{.step_id = step.step_id,
+                          .name = name_of(step),
+                          .state = "RUNNING",
+                          .start = now(),
+                          .node_list =
+                              is_srun ? label_from(step, "SLURM_STEP_NODELIST") : step.node,
+                          .node_count = place.node_count,
+                          .cpu_count = place.task_count * number_of(step, S_STEP_CPUS_PER_TASK),
+                          .task_count = place.task_count};
+    return {place, facts, label_from(step, "SLURM_JOB_NAME")};
+}
+
+Status spool(const Step& step) {
+    return Spool(step.settings.spool).add(piece_of(this_step));
+}
+
+// Nothing here fails the step: a job is worth more than its record.
+Status begin_step(Step& step) {
+    // An enclosing step's folder would have been inherited.
+    step.unset(step_folder_variable);
+    if (step.step_id == extern_step) {
+        return {};
+    }
+    const Status begun = without_exceptions([&] {
+        this_step = describe(step);
+        if (step.wants_variance || step.wants_shmem) {
+            if (auto lent = LentFolder::create(Spool(step.settings.spool), this_step)) {
+                folder = std::move(*lent);
+                step.set(step_folder_variable, folder->path());
+            } else {
+                trouble = lent.error().message;
+            }
+        }
+        // The first node speaks for the step. The others add only failures and profiles.
+        return this_step.place.node_index == 0 ? spool(step) : Status();
+    });
+    if (!begun) {
+        slurm_info("fathom: %s", begun.error().message.c_str());
+    }
+    return {};
+}
+
+Status begin_task(Step& step) {
+    if (!trouble.empty() && user_chose("variance") && number_of(step, S_TASK_ID) == 0) {
+        tell_user(fmt::format("this step is not profiled on {}: {}", step.node, trouble));
+    }
+    return {};
+}
+
+Status end_task(Step& step) {
+    int status = 0;
+    spank_get_item(step.handle, S_TASK_EXIT_STATUS, &status);
+    this_step.facts.wait_status = std::max(this_step.facts.wait_status, status);
+    return {};
+}
+
+Status end_step(Step& step) {
+    if (this_step.facts.state.empty()) {
+        return {};
+    }
+    this_step.facts.end = now();
+    Status ended;
+    if (folder) {
+        ended = folder->hand_over(this_step);
+    } else if (this_step.place.node_index == 0 || this_step.facts.wait_status != 0) {
+        ended = spool(step);
+    }
+    // Not an error, which slurmstepd could show in the job's output.
+    if (!ended) {
+        slurm_info("fathom: %s", ended.error().message.c_str());
+    }
+    return {};
+}
+
+const Registration registration({.order = Order::records,
+                                 .begin_step = begin_step,
+                                 .begin_task = begin_task,
+                                 .end_task = end_task,
+                                 .end_step = end_step});
+
+} // namespace
+} // namespace fathom::spank

@@ -1,0 +1,32 @@
+// Waits for work without polling.
+#include "tools/fathomd/records/watch.hpp"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/inotify.h>
+#include <unistd.h>
+
+#include <array>
+
+namespace fathom::daemon {
+
+void await_input(const Descriptor& source, const std::stop_token& stop,
+                 std::chrono::milliseconds at_most) {
+    const Descriptor stopped(::eventfd(0, EFD_CLOEXEC));
+    const std::stop_callback wake(stop, [&] { ::eventfd_write(stopped.get(), 1); });
+    std::array<pollfd, 2> sources{{{source.get(), POLLIN}, {stopped.get(), POLLIN}}};
+    ::poll(sources.data(), sources.size(), static_cast<int>(at_most.count()));
+}
+
+FolderWatch::FolderWatch(const Path& folder) : events_(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+    ::inotify_add_watch(events_.get(), folder.c_str(), IN_MOVED_TO);
+}
+
+void FolderWatch::await(const std::stop_token& stop, std::chrono::milliseconds at_most) const {
+    await_input(events_, stop, at_most);
+    std::array<char, 65536> events{};
+    while (::read(events_.get(), events.data(), events.size()) > 0) {
+    }
+}
+
+} // namespace fathom::daemon

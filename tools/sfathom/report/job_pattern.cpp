@@ -1,0 +1,91 @@
+// Job ids as users of sacct type them.
+#include "common/record/digest.hpp"
+#include "common/text.hpp"
+#include "tools/sfathom/report/selection.hpp"
+
+#include <algorithm>
+
+namespace fathom::report {
+namespace {
+
+using Ranges = std::vector<std::pair<std::uint32_t, std::uint32_t>>;
+
+// "4", or "[1-3,7%2]" as squeue prints it. Empty if it is neither.
+Ranges parse_ranges(std::string_view text) {
+    if (text.starts_with('[') && text.ends_with(']')) {
+        text = split_once(text.substr(1, text.size() - 2), '%').first;
+    }
+    Ranges ranges;
+    for (const auto range : split(text, ",")) {
+        const auto [low, high] = split_once(range, '-');
+        const auto first = parse_number<std::uint32_t>(low);
+        const auto last = low == range ? first : parse_number<std::uint32_t>(high);
+        if (!first || !last) {
+            return {};
+        }
+        ranges.emplace_back(*first, *last);
+    }
+    return ranges;
+}
+
+std::optional<std::uint32_t> parse_step(std::string_view text) {
+    for (const std::uint32_t step_id : {batch_step, extern_step, interactive_step}) {
+        if (equal_ignoring_case(text, step_label(step_id))) {
+            return step_id;
+        }
+    }
+    return parse_number<std::uint32_t>(text);
+}
+
+std::optional<JobPattern> parse_pattern(std::string_view text) {
+    const auto [job, step] = split_once(text, '.');
+    const auto mark = std::min(job.find_first_of("_+"), job.size());
+    const auto job_id = parse_number<std::uint32_t>(job.substr(0, mark));
+    JobPattern pattern{.job_id = job_id.value_or(0), .step_id = parse_step(step)};
+    if (job.substr(mark).starts_with('_')) {
+        pattern.array_tasks = parse_ranges(job.substr(mark + 1));
+    } else if (mark < job.size()) {
+        pattern.het_offset = parse_number<std::uint32_t>(job.substr(mark + 1));
+    }
+    const bool understood =
+        pattern.job_id != 0 && (job == text || pattern.step_id) &&
+        (mark == job.size() || pattern.het_offset || !pattern.array_tasks.empty());
+    return understood ? std::optional(pattern) : std::nullopt;
+}
+
+} // namespace
+
+bool JobPattern::matches(const JobFacts& job) const {
+    if (het_offset) {
+        return job.het_job_id == job_id && job.het_job_offset == *het_offset;
+    }
+    if (array_tasks.empty()) {
+        return job.key.job_id == job_id || job.array_job_id == job_id || job.het_job_id == job_id;
+    }
+    return job.array_job_id == job_id && std::ranges::any_of(array_tasks, [&](const auto& range) {
+               return job.array_task_id >= range.first && job.array_task_id <= range.second;
+           });
+}
+
+Result<std::vector<JobPattern>> parse_job_patterns(std::string_view list) {
+    std::vector<JobPattern> patterns;
+    while (!list.empty()) {
+        auto end = list.find_first_of(", \n[");
+        if (end != std::string_view::npos && list[end] == '[') {
+            end = list.find_first_of(", \n", list.find(']'));
+        }
+        const std::string_view item = list.substr(0, end);
+        list.remove_prefix(std::min(item.size() + 1, list.size()));
+        if (const auto pattern = parse_pattern(item)) {
+            patterns.push_back(*pattern);
+        } else if (!item.empty()) {
+            return fail("'{}' is not a job id such as 123, 123.0, 123.batch, 123_4 or 123+1", item);
+        }
+    }
+    if (patterns.empty()) {
+        return fail("no job id was given");
+    }
+    return patterns;
+}
+
+} // namespace fathom::report

@@ -1,0 +1,18 @@
+// Reports as JSON. docs/reports.md gives the schema.
+#pragma once
+
+#include "tools/sfathom/report/sheet.hpp"
+
+namespace fathom::report {
+
+// An object of named values. `steps`, if given, are such objects too.
+std::string json_object(std::span<const Column> columns, std::span<const Value> values,
+                        const std::vector<std::string>* steps = nullptr);
+
+// A document with the schema's version, and the objects in a list of this name.
+void print_json_list(std::string_view name, std::span<const std::string> objects);
+
+// A job with its steps and every section of its record. It is safe inside an HTML script element.
+std::string json_of_record(const JobRecord& record);
+
+} // namespace fathom::report

@@ -1,0 +1,264 @@
+// Which jobs and steps sacct's selection flags ask for, with sacct's defaults for the window.
+#include "tools/sfathom/report/selection.hpp"
+
+#include "common/account.hpp"
+#include "common/hostlist.hpp"
+#include "common/text.hpp"
+#include "tools/sfathom/report/site.hpp"
+#include "tools/sfathom/report/times.hpp"
+
+#include <grp.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace fathom::report {
+namespace {
+
+using cli::Arguments;
+using Words = std::vector<std::string_view>;
+
+constexpr std::pair<std::string_view, std::string_view> states[] = {
+    {"BF", "BOOT_FAIL"}, {"CA", "CANCELLED"}, {"CD", "COMPLETED"},      {"DL", "DEADLINE"},
+    {"F", "FAILED"},     {"NF", "NODE_FAIL"}, {"OOM", "OUT_OF_MEMORY"}, {"PD", "PENDING"},
+    {"PR", "PREEMPTED"}, {"R", "RUNNING"},    {"RQ", "REQUEUED"},       {"RS", "RESIZING"},
+    {"RV", "REVOKED"},   {"S", "SUSPENDED"},  {"TO", "TIMEOUT"}};
+
+// The lists of all uses of these flags, as one.
+Words words_of(const Arguments& arguments, std::string_view flag, std::string_view alias = {}) {
+    Words words;
+    for (const auto& [name, list] : arguments.flags) {
+        if (name == flag || name == alias) {
+            std::ranges::copy(split(list, ","), std::back_inserter(words));
+        }
+    }
+    return words;
+}
+
+Status choose_jobs(const Arguments& arguments, Selection& selection) {
+    for (const auto& [name, list] : arguments.flags) {
+        const auto patterns = name == "jobs" ? parse_job_patterns(list) : std::vector<JobPattern>();
+        if (!patterns) {
+            return failure_of(patterns);
+        }
+        for (const JobPattern& pattern : *patterns) {
+            selection.jobs.push_back(pattern);
+            selection.query.jobs.ids.insert(pattern.job_id);
+        }
+    }
+    std::ranges::sort(selection.jobs, {}, &JobPattern::job_id);
+    return {};
+}
+
+Status choose_users(const Arguments& arguments, bool usually_all, Selection& selection) {
+    for (const auto word : words_of(arguments, "user", "uid")) {
+        const auto account = find_account(std::string(word));
+        const auto uid = account ? account->uid : parse_number<uid_t>(word);
+        if (!uid) {
+            return failure_of(account);
+        }
+        selection.query.users.push_back(*uid);
+    }
+    if (arguments.has("allusers")) {
+        selection.query.users.clear();
+    } else if (selection.query.users.empty() && selection.jobs.empty() && !usually_all) {
+        selection.query.users.push_back(::getuid());
+    }
+    return {};
+}
+
+Status choose_groups(const Arguments& arguments, Selection& selection) {
+    std::set<gid_t> groups;
+    for (const auto word : words_of(arguments, "group", "gid")) {
+        const group* entry = ::getgrnam(std::string(word).c_str());
+        const auto gid = entry != nullptr ? entry->gr_gid : parse_number<gid_t>(word);
+        if (!gid) {
+            return fail("there is no group '{}' on this host", word);
+        }
+        groups.insert(*gid);
+    }
+    if (!groups.empty()) {
+        selection.tests.emplace_back([=](const JobFacts& job) { return groups.contains(job.gid); });
+    }
+    return {};
+}
+
+bool was_in_state(const JobFacts& job, std::string_view state, Timestamp from, Timestamp until) {
+    const Timestamp end = job.end.value_or(Timestamp::max());
+    if (state == "PENDING") {
+        return job.eligible && from < job.start.value_or(end) && until > *job.eligible;
+    }
+    if (state == "RUNNING") {
+        return job.start && from < end && until > *job.start;
+    }
+    return job.state.starts_with(state) && (!job.end || (end >= from && end <= until));
+}
+
+Status choose_window(const Arguments& arguments, std::string_view usual_start,
+                     Selection& selection) {
+    const Words wanted = words_of(arguments, "state");
+    const bool by_id = !selection.jobs.empty();
+    const Timestamp present = now();
+    if (by_id || !wanted.empty()) {
+        usual_start = by_id ? "uts0" : "now";
+    }
+    const auto start = arguments.value("starttime");
+    const bool is_instant = !wanted.empty() && start;
+    const auto from = parse_time(start.value_or(usual_start), present);
+    auto until =
+        parse_time(arguments.value("endtime").value_or(is_instant ? *start : "now"), present);
+    if (!from || !until) {
+        return failure_of(from ? until : from);
+    }
+    if (*from > *until) {
+        return fail("the start, {}, is after the end, {}", format_time(*from), format_time(*until));
+    }
+    // The end is left out of the window, but one that ends now or at its start includes that
+    // second.
+    *until += Seconds(*until == *from || *until == present ? 1 : 0);
+    selection.query.from = *from;
+    selection.query.until = *until;
+    if (wanted.empty() && (!by_id || start)) {
+        selection.tests.emplace_back([until = *until](const JobFacts& job) {
+            return job.eligible && *job.eligible < until;
+        });
+    }
+    Words names;
+    for (const auto word : wanted) {
+        const auto* state = std::ranges::find_if(states, [&](const auto& known) {
+            return equal_ignoring_case(word, known.first) ||
+                   equal_ignoring_case(word, known.second);
+        });
+        if (state == std::end(states)) {
+            return fail("'{}' is not a state such as PENDING, RUNNING, COMPLETED or FAILED", word);
+        }
+        names.push_back(state->second);
+    }
+    if (!names.empty()) {
+        selection.tests.emplace_back([names, from = *from, until = *until](const JobFacts& job) {
+            return std::ranges::any_of(
+                names, [&](std::string_view name) { return was_in_state(job, name, from, until); });
+        });
+    }
+    return {};
+}
+
+void choose_by_names(const Arguments& arguments, Selection& selection) {
+    constexpr std::pair<std::string_view, std::string JobFacts::*> flags[] = {
+        {"accounts", &JobFacts::account},
+        {"partition", &JobFacts::partition},
+        {"qos", &JobFacts::qos},
+        {"name", &JobFacts::name},
+        {"clusters", &JobFacts::cluster}};
+    for (const auto& flag : flags) {
+        if (const Words words = words_of(arguments, flag.first); !words.empty()) {
+            selection.tests.emplace_back([words, fact = flag.second](const JobFacts& job) {
+                return std::ranges::any_of(words, [&](std::string_view word) {
+                    return equal_ignoring_case(word, job.*fact);
+                });
+            });
+        }
+    }
+}
+
+Status choose_nodes(const Arguments& arguments, Selection& selection) {
+    const auto list = arguments.value("nodelist");
+    return !list ? Status()
+                 : expand_hostlist(*list).map([&](const std::vector<std::string>& names) {
+                       selection.tests.emplace_back(
+                           [wanted = std::set(names.begin(), names.end())](const JobFacts& job) {
+                               const auto nodes = expand_hostlist(job.node_list);
+                               return nodes &&
+                                      std::ranges::any_of(*nodes, [&](const std::string& node) {
+                                          return wanted.contains(node);
+                                      });
+                           });
+                   });
+}
+
+Status choose_sizes(const Arguments& arguments, Selection& selection) {
+    constexpr std::pair<std::string_view, std::uint32_t JobFacts::*> flags[] = {
+        {"nnodes", &JobFacts::node_count}, {"ncpus", &JobFacts::cpu_count}};
+    for (const auto& flag : flags) {
+        if (const auto range = arguments.value(flag.first)) {
+            const auto [low, high] = split_once(*range, '-');
+            const auto least = parse_size(low);
+            const auto most = high.empty() ? least : parse_size(high);
+            if (!least || !most) {
+                return fail("--{} takes N or MIN-MAX, not '{}'", flag.first, *range);
+            }
+            selection.tests.emplace_back([=, count = flag.second](const JobFacts& job) {
+                return job.*count >= *least && job.*count <= *most;
+            });
+        }
+    }
+    return {};
+}
+
+// As in sacct, a minimum alone asks for exactly that limit.
+Status choose_limits(const Arguments& arguments, Selection& selection) {
+    const auto low = arguments.value("timelimit-min");
+    const auto high = arguments.value("timelimit-max");
+    if (!low && !high) {
+        return {};
+    }
+    const auto least = parse_duration(low.value_or("0"));
+    const auto most = parse_duration(high ? *high : *low);
+    if (!least || !most) {
+        return fail("'{}' is not a time limit such as 30, 2:00:00 or 1-12", least ? *high : *low);
+    }
+    selection.tests.emplace_back(
+        [=](const JobFacts& job) { return job.time_limit >= least && job.time_limit <= most; });
+    return {};
+}
+
+// Whether any pattern that names the job passes the test. -j may hold many thousands.
+bool any_pattern(std::span<const JobPattern> patterns, const JobFacts& job, const auto& test) {
+    for (const std::uint32_t id : {job.key.job_id, job.array_job_id, job.het_job_id}) {
+        for (const JobPattern& pattern :
+             std::ranges::equal_range(patterns, id, {}, &JobPattern::job_id)) {
+            if (pattern.matches(job) && test(pattern)) {
+                return true;
+            }
+        }
+    }
+    return patterns.empty();
+}
+
+} // namespace
+
+bool Selection::shows(const JobFacts& job, std::optional<std::uint32_t> step_id) const {
+    return any_pattern(jobs, job, [&](const JobPattern& pattern) {
+        return !pattern.step_id || pattern.step_id == step_id;
+    });
+}
+
+Status Selection::read(const Store& store, const RecordTaker& take) const {
+    const auto is_other = [](uid_t user) { return user != ::getuid(); };
+    if (std::ranges::any_of(query.users, is_other) && !is_admin(store)) {
+        warn("only admins can read the records of other users");
+    }
+    const auto take_if_chosen = [&](JobRecord&& record) {
+        if (any_pattern(jobs, record.facts, [](const JobPattern&) { return true; }) &&
+            std::ranges::all_of(tests, [&](const JobTest& test) { return test(record.facts); })) {
+            take(std::move(record));
+        }
+    };
+    return read_records(store, query, take_if_chosen, warn);
+}
+
+Result<Selection> parse_selection(const Arguments& arguments, std::string_view usual_start,
+                                  bool usually_all_users) {
+    Selection selection;
+    choose_by_names(arguments, selection);
+    return choose_jobs(arguments, selection)
+        .and_then([&] { return choose_users(arguments, usually_all_users, selection); })
+        .and_then([&] { return choose_groups(arguments, selection); })
+        .and_then([&] { return choose_window(arguments, usual_start, selection); })
+        .and_then([&] { return choose_sizes(arguments, selection); })
+        .and_then([&] { return choose_limits(arguments, selection); })
+        .and_then([&] { return choose_nodes(arguments, selection); })
+        .map([&] { return std::move(selection); });
+}
+
+} // namespace fathom::report
