@@ -7,7 +7,7 @@ as_root() {
 
 installed_version() {
     dpkg-query --show --showformat='${db:Status-Status} ${source:Version}\n' "$1" 2>/dev/null |
-        sed -n 's/^installed //p' | head -n 1
+        sed -n '1s/^installed //p' || true
 }
 
 # The packages of contrib/packages.txt for a need, and for the needs before it.
