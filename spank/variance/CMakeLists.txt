@@ -4,3 +4,7 @@ target_link_libraries(fathom_variance
   PUBLIC fathom_common $<TARGET_NAME_IF_EXISTS:fathom_record> PRIVATE PkgConfig::hwloc)
 # Its files share most of their headers.
 set_target_properties(fathom_variance PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 10)
+
+if(FATHOM_WITH_VARIANCE)
+  fathom_subdirectories()
+endif()

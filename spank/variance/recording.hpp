@@ -55,7 +55,7 @@ struct Fragments {
 // that next call. Its fragments agree in both call sites and in the sizes of both calls, and with
 // hardware counters in their instruction count, so they are taken to have a fixed workload.
 struct Series {
-    std::uint32_t track;
+    std::uint32_t owner;    // its track, counted from 1
     std::uint32_t halvings; // differs from the track's while the two are out of step
     Site from;
     Site to;

@@ -22,6 +22,9 @@ constexpr float baseline_quantile = 0.4F;
 constexpr float fast_quantile = 0.1F;
 constexpr float steady_within = 1.3F;
 
+// Where there are enough, baselines come from intervals that lacked a CPU for less than this.
+constexpr float undisturbed_share = 0.1F;
+
 constexpr std::size_t workloads_kept = 16;
 
 // The computation or the calls of one series.
@@ -47,18 +50,35 @@ float denied_share(const Period& period) {
     return std::min(period[Measure::denied] / period[Measure::wall], 1.0F);
 }
 
-// Time without a CPU is left out, so that contention shows even if it never stops.
-std::optional<float> baseline_of(const Cluster& cluster, std::span<const Period> periods) {
+// The mean fragment of each interval that went without a CPU for at most that share. That time is
+// taken off, so that contention shows even if it never stops.
+std::vector<Weighted> means_of(const Cluster& cluster, std::span<const Period> periods,
+                               float most_denied) {
     std::vector<Weighted> means;
-    float fragments = 0;
     for (std::size_t index = 0; index < periods.size(); ++index) {
-        if (const float count = cluster.series.intervals[index].count; count >= 1) {
-            const float time = cluster.time(index) * (1 - denied_share(periods[index]));
-            means.push_back({time / count, count});
-            fragments += count;
+        const float count = cluster.series.intervals[index].count;
+        if (const float denied = denied_share(periods[index]);
+            count >= 1 && denied <= most_denied) {
+            means.push_back({cluster.time(index) * (1 - denied) / count, count});
         }
     }
-    if (fragments < fewest_fragments || means.size() < fewest_intervals) {
+    return means;
+}
+
+bool are_enough(const std::vector<Weighted>& means) {
+    float fragments = 0;
+    for (const Weighted& mean : means) {
+        fragments += mean.weight;
+    }
+    return fragments >= fewest_fragments && means.size() >= fewest_intervals;
+}
+
+std::optional<float> baseline_of(const Cluster& cluster, std::span<const Period> periods) {
+    auto means = means_of(cluster, periods, undisturbed_share);
+    if (!are_enough(means)) {
+        means = means_of(cluster, periods, 1);
+    }
+    if (!are_enough(means)) {
         return std::nullopt;
     }
     const float baseline = quantile(means, baseline_quantile);
@@ -168,7 +188,7 @@ JudgedThread judge_thread(const Recording& recording, std::uint32_t track,
                           const SiteIndex& site_index) {
     Judge judge(recording, track);
     for (const Series& series : series_of(recording)) {
-        if (series.track == track) {
+        if (series.owner == track + 1) {
             judge.compare({series, true});
             judge.compare({series, false});
         }

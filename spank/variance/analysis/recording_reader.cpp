@@ -37,11 +37,11 @@ void check_track(Track& track) {
 }
 
 void check_series(Series& series, Recording& recording) {
-    if (series.track >= max_tracks) {
+    if (series.owner == 0 || series.owner > max_tracks) {
         series = {};
         return;
     }
-    Track& track = recording.tracks[series.track];
+    Track& track = recording.tracks[series.owner - 1];
     // A series that is only just being set up has no fragments yet.
     const bool used = std::ranges::any_of(series.intervals, &Fragments::count);
     if (used && series.halvings != track.halvings) {

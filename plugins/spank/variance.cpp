@@ -1,0 +1,83 @@
+// --variance: preloads the probe into a step's tasks, and has their call sites named afterwards.
+#include "common/installation.hpp"
+#include "common/process.hpp"
+#include "common/record/step_folder.hpp"
+#include "common/text.hpp"
+#include "plugins/spank/feature.hpp"
+#include "spank/variance/probe/launch.hpp"
+
+namespace fathom::spank {
+namespace {
+
+constexpr std::string_view probe = "variance_probe.so";
+
+Status check_switch(std::string_view value) {
+    return parse_switch(value) ? Status() : fail("use on or off");
+}
+
+constexpr std::array options{
+    Option{"variance", "on|off", "Find where the job loses time, and why", "on", check_switch},
+};
+
+bool is_installed() {
+    return ::access((library_folder() / probe).c_str(), R_OK) == 0;
+}
+
+Status begin_step(Step& step) {
+    const bool on = parse_switch(option_value("variance").value_or("off")).value_or(false);
+    step.wants_variance = on && is_installed();
+    return {};
+}
+
+// The probe makes this check for every later program, but is not there yet for the first.
+const variance::Obstacle* obstacle_of_task(const Step& step) {
+    int count = 0;
+    char** words = nullptr;
+    spank_get_item(step.handle, S_JOB_ARGV, &count, &words);
+    return count > 0 ? variance::obstacle_of(words[0], step.get("PATH").value_or("").c_str())
+                     : nullptr;
+}
+
+Status begin_task(Step& step) {
+    const auto folder = step.get(step_folder_variable);
+    if (!step.wants_variance || !folder) {
+        if (user_chose("variance") && !is_installed() && step.get("SLURM_LOCALID") == "0") {
+            tell_user(fmt::format("--variance has no effect: {} lacks {}", step.node, probe));
+        }
+        step.do_not_preload(probe);
+        return {};
+    }
+    const variance::Obstacle* obstacle = obstacle_of_task(step);
+    if (obstacle != nullptr) {
+        variance::note_obstacle(folder->c_str(), *obstacle);
+    }
+    if (variance::keeps_preload(obstacle)) {
+        step.preload(probe);
+    } else {
+        step.do_not_preload(probe);
+    }
+    return {};
+}
+
+Status end_step(Step& step) {
+    const auto folder = step.get(step_folder_variable);
+    if (!step.wants_variance || !folder) {
+        return {};
+    }
+    const auto named =
+        output_of({library_folder() / "variance-sites", std::to_string(step.job.uid), *folder});
+    // Not an error, which slurmstepd could show in the job's output. The report has addresses.
+    if (!named) {
+        slurm_info("fathom: %s", named.error().message.c_str());
+    }
+    return {};
+}
+
+const Registration registration({.order = Order::variance,
+                                 .options = options,
+                                 .begin_step = begin_step,
+                                 .begin_task = begin_task,
+                                 .end_step = end_step});
+
+} // namespace
+} // namespace fathom::spank

@@ -1,0 +1,58 @@
+// Loads the library that reads hardware counters, where the machine has any.
+#include "spank/variance/probe/counter_loader.hpp"
+
+#include "spank/variance/probe/objects.hpp"
+#include "spank/variance/probe/system.hpp"
+
+#include <dlfcn.h>
+#include <linux/perf_event.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#pragma weak dlopen
+#pragma weak dlsym
+#pragma weak dlerror
+
+namespace fathom::variance {
+namespace {
+
+bool machine_counts_instructions() {
+    perf_event_attr event{};
+    event.type = PERF_TYPE_HARDWARE;
+    event.size = PERF_ATTR_SIZE_VER0;
+    event.config = PERF_COUNT_HW_INSTRUCTIONS;
+    event.exclude_kernel = 1;
+    event.exclude_hv = 1;
+    const long counter = ::syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    return counter >= 0 && ::syscall(SYS_close, counter) == 0;
+}
+
+bool is_wanted() {
+    const char* events = std::getenv(events_variable);
+    return events != nullptr ? std::strcmp(events, "off") != 0 : machine_counts_instructions();
+}
+
+} // namespace
+
+const CounterSource* load_counters() {
+    // A thread can run one of PAPI's event sets at a time, and the program's own comes first.
+    if (&dlopen == nullptr || next_definition("PAPI_library_init") != nullptr || !is_wanted()) {
+        return nullptr;
+    }
+    const char* probe = probe_path();
+    const char* slash = std::strrchr(probe, '/');
+    PathBuffer path;
+    std::snprintf(path.data(), path.size(), "%.*s%s",
+                  slash != nullptr ? static_cast<int>(slash + 1 - probe) : 0, probe,
+                  counters_library);
+    void* library = ::dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+    void* entry = library != nullptr ? ::dlsym(library, counters_entry) : nullptr;
+    if (entry == nullptr) {
+        ::dlerror();
+        return nullptr;
+    }
+    return reinterpret_cast<OpenCounters>(entry)();
+}
+
+} // namespace fathom::variance

@@ -1,0 +1,145 @@
+// When a process and its threads begin and stop being recorded. Until then the probe opens no file
+// and takes no memory, which keeps it out of shells and tools.
+#include "spank/variance/probe/lifecycle.hpp"
+
+#include "spank/variance/probe/counter_loader.hpp"
+#include "spank/variance/probe/recording_file.hpp"
+#include "spank/variance/probe/system.hpp"
+#include "spank/variance/probe/wrappers.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <new>
+
+// glibc has the first, and other libcs the second.
+extern "C" [[gnu::weak]] int __register_atfork(void (*)(), void (*)(), void (*)(), void*);
+#pragma weak pthread_atfork
+
+namespace fathom::variance {
+
+constinit thread_local ThreadState this_thread{};
+
+namespace {
+
+// A thread is at work once it has waited this often and computed for this many seconds. The first
+// of a process needs more than a launcher such as mpirun takes to start.
+constexpr std::uint32_t fewest_waits = 3;
+constexpr double least_cpu_time = 0.01;
+constexpr double least_cpu_time_of_first = 0.1;
+
+struct Process {
+    Recording* recording;
+    TransitionPool pool;
+    alignas(Recorder) std::array<std::array<std::byte, sizeof(Recorder)>, max_tracks> recorders;
+};
+
+static_assert(sizeof(Process) + sizeof(Recording) < 4'000'000);
+
+std::atomic<bool> opened;
+std::atomic<Process*> this_process;
+
+// Of threads that get here at once, one opens and the others come back later.
+Process* open_process(Model model) {
+    if (opened.exchange(true)) {
+        return this_process;
+    }
+    void* memory = ::mmap(nullptr, sizeof(Process), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory != MAP_FAILED) {
+        auto* process = static_cast<Process*>(memory);
+        process->recording = create_recording(model);
+        this_process = process->recording != nullptr ? process : nullptr;
+    }
+    return this_process;
+}
+
+void record_thread(Model model) {
+    const KeepErrno keep;
+    ThreadState& thread = this_thread;
+    thread.inside = true;
+    Process* process = open_process(model);
+    if (process != nullptr && thread.recorder == nullptr) {
+        Recording& recording = *process->recording;
+        const std::uint32_t track = claim(recording.track_count, max_tracks);
+        thread.retired = track >= max_tracks;
+        if (!thread.retired) {
+            const CounterSource* counters = track == 0 ? load_counters() : nullptr;
+            if (counters != nullptr) {
+                recording.has_counters = 1;
+            }
+            note_allowed_cpus(recording);
+            thread.recorder = new (process->recorders[track].data())
+                Recorder(recording, track, process->pool, counters);
+        }
+    }
+    thread.inside = false;
+}
+
+// The child shares the parent's file, so it starts over.
+void forget_parent() {
+    this_thread = {};
+    this_process = nullptr;
+    opened = false;
+}
+
+// Looking a function up takes the loader's lock, which a child may inherit from another thread.
+[[gnu::constructor]] void watch_forks() {
+    if (&__register_atfork != nullptr) {
+        __register_atfork(look_up_libc, nullptr, forget_parent, nullptr);
+    } else if (&pthread_atfork != nullptr) {
+        ::pthread_atfork(look_up_libc, nullptr, forget_parent);
+    }
+}
+
+[[gnu::destructor]] void finish_at_exit() {
+    if (!this_thread.inside) {
+        finish_program();
+    }
+}
+
+} // namespace
+
+void start_program(Model model) {
+    if (this_thread.retired) {
+        return;
+    }
+    record_thread(model);
+    if (Process* process = this_process) {
+        process->recording->model = static_cast<std::uint32_t>(model);
+    }
+}
+
+void finish_program() {
+    Process* process = this_process;
+    if (process == nullptr) {
+        return;
+    }
+    Recorder* recorder = this_thread.recorder;
+    this_thread = {.retired = true};
+    if (recorder != nullptr) {
+        recorder->finish();
+    }
+    process->recording->finished = 1;
+}
+
+void consider_thread() {
+    ThreadState& thread = this_thread;
+    if (++thread.waits_seen < fewest_waits + thread.next_check) {
+        return;
+    }
+    // The CPU clock takes a system call, so it is read ever more rarely.
+    thread.next_check = thread.waits_seen + thread.waits_seen / 8 - fewest_waits;
+    const double needed = opened ? least_cpu_time : least_cpu_time_of_first;
+    if (seconds_on(CLOCK_THREAD_CPUTIME_ID) >= needed) {
+        record_thread(Model::threads);
+    }
+}
+
+} // namespace fathom::variance
+
+// AddressSanitizer refuses to run behind a preload. A program's own definition comes before this.
+extern "C" [[gnu::visibility("default")]] const char* __asan_default_options() {
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,233 @@
+// One thread's state transition graph. begin_call and end_call run for every call of the program.
+#include "spank/variance/probe/recorder.hpp"
+
+#include "spank/variance/probe/sites.hpp"
+#include "spank/variance/probe/system.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace fathom::variance {
+namespace {
+
+// The rate of ticks is unknown until the first snapshot, which this makes early at any rate.
+constexpr Ticks first_period = 1 << 19;
+
+// Polls less than this many microseconds apart are a loop, of which only some are timed.
+constexpr Ticks loop_gap = 2;
+constexpr std::uint32_t untimed_polls = 63;
+
+// Reading counters takes about a microsecond, so it is for fragments of this many microseconds,
+// and for one shorter one in each sample period.
+constexpr Ticks long_fragment = 400;
+constexpr Ticks sample_period = 1000;
+constexpr std::uint64_t fewest_instructions = 200'000;
+
+// A transition earns a series once it has recurred and takes this share of a snapshot's time.
+constexpr std::uint8_t times_seen = 3;
+constexpr float least_share = 0.004F;
+
+// A logarithm with `fraction_bits` binary places.
+std::uint32_t class_of(std::uint64_t amount, int fraction_bits) {
+    const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(amount & ~(1ULL << 63)));
+    return bits >> (23 - fraction_bits);
+}
+
+std::uint64_t mix(std::uint64_t value) {
+    return value * 0x9e3779b97f4a7c15;
+}
+
+// Ticks of different cores can be slightly out of step.
+Ticks since(Ticks earlier, Ticks now) {
+    return now > earlier ? now - earlier : 0;
+}
+
+} // namespace
+
+Recorder::Recorder(Recording& recording, std::uint32_t track, TransitionPool& pool,
+                   const CounterSource* counters)
+    : pool_(pool), counters_(counters), recording_(recording), snapshot_(take_snapshot()),
+      epoch_(seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_MONOTONIC)),
+      writer_(recording, track, epoch_ + snapshot_.wall) {
+    current_ = overflow_.data();
+    overflow_[1].is_io = true;
+    boundary_ = snapshot_.taken;
+    next_snapshot_ = boundary_ + first_period;
+}
+
+void Recorder::begin_call(const void* site, std::uint64_t size, Role role,
+                          std::uint32_t polls_left) {
+    const Ticks now = ticks();
+    if (polling_ && continues_polling(now, role, polls_left)) {
+        return;
+    }
+    const Ticks computation = since(boundary_, now);
+    if (counters_ != nullptr) [[unlikely]] {
+        end_sample(computation);
+    }
+    // Half an octave, since exact sizes split most programs' fragments into groups too small to
+    // judge.
+    const std::uint32_t size_class = class_of(size, 1);
+    const std::uint64_t state = mix(reinterpret_cast<std::uintptr_t>(site) * 512 + size_class);
+    current_ = &find(state ^ mix((state_ >> 7) + work_class_), site, size_class, role);
+    current_->computation += computation;
+    ++current_->count;
+    site_ = site;
+    state_ = state;
+    boundary_ = now;
+    polling_ = role == Role::poll;
+}
+
+// A loop of polls is one wait, and adds to the call with which it began.
+bool Recorder::continues_polling(Ticks now, Role role, std::uint32_t polls_left) {
+    const Ticks elapsed = since(boundary_, now);
+    const Ticks polled = std::min((polls_let_pass_ - polls_left) * poll_period_, elapsed);
+    const bool in_loop = role == Role::poll && elapsed <= 2 * polled + loop_gap * microsecond_;
+    const Ticks waited = in_loop ? elapsed : polled;
+    current_->call += waited;
+    boundary_ += waited;
+    poll_period_ = in_loop ? elapsed / (polls_let_pass_ + 1) : 0;
+    polls_let_pass_ = in_loop ? untimed_polls : 0;
+    return in_loop;
+}
+
+std::uint32_t Recorder::end_call() {
+    const Ticks now = ticks();
+    const Ticks call = since(boundary_, now);
+    current_->call += call;
+    boundary_ = now;
+    if (polls_let_pass_ != 0) {
+        poll_period_ = std::max(poll_period_, std::min(call, loop_gap * microsecond_));
+    }
+    if (now >= next_snapshot_) [[unlikely]] {
+        write_out();
+    }
+    if (counters_ != nullptr) [[unlikely]] {
+        begin_sample();
+    }
+    return polls_let_pass_;
+}
+
+void Recorder::finish() {
+    begin_call(nullptr, 0, Role::finish, 0);
+    write_out();
+}
+
+Transition& Recorder::find(std::uint64_t key, const void* site, std::uint32_t size_class,
+                           Role role) {
+    for (std::uint16_t index = buckets_[key >> 54]; index != 0;) {
+        Transition& transition = pool_.items[index];
+        if (transition.key == key) [[likely]] {
+            return transition;
+        }
+        index = transition.next_in_bucket;
+    }
+    return add(key, site, size_class, role);
+}
+
+[[gnu::noinline]] Transition& Recorder::add(std::uint64_t key, const void* site,
+                                            std::uint32_t size_class, Role role) {
+    const std::uint32_t index = claim(pool_.count, TransitionPool::size) + 1;
+    if (index >= TransitionPool::size) {
+        return overflow_[role == Role::io ? 1 : 0];
+    }
+    std::uint16_t& bucket = buckets_[key >> 54];
+    pool_.items[index] = {
+        .key = key,
+        .next_in_bucket = bucket,
+        .next_of_thread = newest_,
+        .from = site_,
+        .to = site,
+        .size_class = static_cast<std::uint16_t>(size_class),
+        .work_class = work_class_,
+        .is_io = role == Role::io,
+    };
+    bucket = newest_ = static_cast<std::uint16_t>(index);
+    return pool_.items[index];
+}
+
+// The graph tells beforehand whether the coming computation is long enough to be worth counting.
+void Recorder::begin_sample() {
+    if (!polling_ && (leads_to_long_[state_ >> 56] > 0 || boundary_ >= next_sample_)) {
+        const KeepErrno keep;
+        counters_->begin_fragment();
+        sampling_ = true;
+        next_sample_ = boundary_ + sample_period * microsecond_;
+    }
+}
+
+void Recorder::end_sample(Ticks computation) {
+    std::uint8_t& credit = leads_to_long_[state_ >> 56];
+    credit = computation >= long_fragment * microsecond_ ? 2 : credit / 2;
+    work_class_ = 0;
+    if (sampling_) {
+        const KeepErrno keep;
+        const std::uint64_t instructions = counters_->end_fragment();
+        // Sixteen classes to an octave put counts within about 5% of each other together.
+        work_class_ = instructions >= fewest_instructions ? class_of(instructions, 4) : 0;
+        sampling_ = false;
+    }
+}
+
+[[gnu::noinline]] void Recorder::write_out() {
+    const KeepErrno keep;
+    const Snapshot snapshot = take_snapshot();
+    current_->call += since(boundary_, snapshot.taken);
+    boundary_ = snapshot.taken;
+    if (snapshot.taken <= snapshot_.taken || snapshot.wall <= snapshot_.wall) {
+        snapshot_ = snapshot;
+        return;
+    }
+    Tally<Measure> measured = between(snapshot_, snapshot);
+    const double tick_length =
+        (snapshot.wall - snapshot_.wall) / static_cast<double>(snapshot.taken - snapshot_.taken);
+    for (std::uint16_t index = newest_; index != 0; index = pool_.items[index].next_of_thread) {
+        write_out(pool_.items[index], static_cast<float>(tick_length), measured);
+    }
+    for (Transition& transition : overflow_) {
+        write_out(transition, static_cast<float>(tick_length), measured);
+    }
+    if (counters_ != nullptr) {
+        writer_.add(counters_->end_period());
+    }
+    writer_.advance(measured, epoch_ + snapshot.wall, static_cast<std::uint32_t>(::sched_getcpu()));
+    snapshot_ = snapshot;
+    next_snapshot_ = boundary_ + static_cast<Ticks>(shortest_interval / tick_length);
+    microsecond_ = static_cast<Ticks>(1e-6 / tick_length);
+}
+
+void Recorder::write_out(Transition& transition, float tick_length, Tally<Measure>& measured) {
+    if (transition.count == 0 && transition.call == 0) {
+        return;
+    }
+    const Fragments fragments{static_cast<float>(transition.count),
+                              static_cast<float>(transition.computation) * tick_length,
+                              static_cast<float>(transition.call) * tick_length};
+    measured[Measure::computation] += fragments.computation;
+    measured[transition.is_io ? Measure::io : Measure::communication] += fragments.call;
+
+    transition.seen = std::min<std::uint32_t>(transition.seen + transition.count, times_seen);
+    const bool earns_series =
+        transition.seen == times_seen && transition.to != nullptr &&
+        fragments.computation + fragments.call >= least_share * shortest_interval;
+    if (transition.series == nullptr && earns_series) {
+        transition.series = writer_.new_series();
+        if (Series* series = transition.series) {
+            series->from = locate(recording_, transition.from);
+            series->to = locate(recording_, transition.to);
+            series->size_class = transition.size_class;
+            series->work_class = transition.work_class;
+            series->is_io = transition.is_io ? 1 : 0;
+        }
+    }
+    if (transition.series != nullptr) {
+        writer_.add(*transition.series, fragments);
+    }
+    transition.count = 0;
+    transition.computation = 0;
+    transition.call = 0;
+}
+
+} // namespace fathom::variance

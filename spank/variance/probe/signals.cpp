@@ -1,0 +1,118 @@
+// The clocks, and what the operating system knows about the calling thread.
+#include "spank/variance/probe/signals.hpp"
+
+#include "spank/variance/probe/system.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace fathom::variance {
+namespace {
+
+// The file is opened each time, since a program may close or count descriptors that it does not
+// know.
+double seconds_queued() {
+    std::array<char, 96> text{};
+    const long length =
+        RawFile("/proc/thread-self/schedstat", O_RDONLY).read(text.data(), text.size());
+    const char* begin = text.data();
+    const char* end = begin + std::max(length, 0L);
+    const char* space = std::find(begin, end, ' ');
+    std::uint64_t nanoseconds = 0;
+    // A kernel that keeps no such figures prints zeros.
+    if (space == end || std::from_chars(space + 1, end, nanoseconds).ec != std::errc() ||
+        nanoseconds == 0) {
+        return -1;
+    }
+    return static_cast<double>(nanoseconds) * 1e-9;
+}
+
+// The same arithmetic every time, wide enough to feel a lower clock and a busy sibling thread
+// alike.
+Ticks time_yardstick() {
+    constexpr int runs = 3;
+    constexpr int steps = 1500;
+    Ticks best = ~Ticks{0};
+    for (int run = 0; run < runs; ++run) {
+        const Ticks start = ticks();
+        std::array<Ticks, 4> lanes{start, start + 1, start + 2, start + 3};
+        for (int step = 0; step < steps; ++step) {
+#pragma GCC unroll 4
+            for (Ticks& lane : lanes) {
+                lane ^= lane >> 7;
+                asm volatile("" : "+r"(lane));
+            }
+        }
+        best = std::min(best, ticks() - start);
+    }
+    return best;
+}
+
+// If the thread never slept, all its time off the CPU was taken from it, also by a hypervisor or
+// a cgroup's quota, which the run queue does not show.
+double denied_between(const Snapshot& before, const Snapshot& after) {
+    const double off_cpu = std::max(after.wall - before.wall - (after.on_cpu - before.on_cpu), 0.0);
+    const long slept = after.voluntary_switches - before.voluntary_switches;
+    const long preempted = after.involuntary_switches - before.involuntary_switches;
+    if (slept == 0) {
+        return off_cpu;
+    }
+    if (after.queued >= 0) {
+        return std::clamp(after.queued - std::max(before.queued, 0.0), 0.0, off_cpu);
+    }
+    // No thread is preempted for much longer than a time slice.
+    constexpr double time_slice = 4e-3;
+    return std::min(off_cpu, static_cast<double>(preempted) * time_slice);
+}
+
+} // namespace
+
+double seconds_on(clockid_t clock) {
+    timespec time{};
+    ::clock_gettime(clock, &time);
+    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
+Snapshot take_snapshot() {
+    Snapshot snapshot{.yardstick = time_yardstick()};
+    // Reading the CPU clock is where the scheduler notices that a slice is used up, so the wall
+    // clock and the run queue are read after it.
+    snapshot.on_cpu = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    rusage usage{};
+    ::getrusage(RUSAGE_THREAD, &usage);
+    snapshot.in_kernel = static_cast<double>(usage.ru_stime.tv_sec) +
+                         static_cast<double>(usage.ru_stime.tv_usec) * 1e-6;
+    snapshot.minor_faults = usage.ru_minflt;
+    snapshot.major_faults = usage.ru_majflt;
+    snapshot.voluntary_switches = usage.ru_nvcsw;
+    snapshot.involuntary_switches = usage.ru_nivcsw;
+    snapshot.disk_blocks = usage.ru_inblock + usage.ru_oublock;
+    snapshot.queued = seconds_queued();
+    snapshot.wall = seconds_on(CLOCK_MONOTONIC);
+    snapshot.taken = ticks();
+    return snapshot;
+}
+
+Tally<Measure> between(const Snapshot& before, const Snapshot& after) {
+    const auto change = [&](auto Snapshot::*total) {
+        return static_cast<float>(after.*total - before.*total);
+    };
+    Tally<Measure> measured;
+    measured[Measure::wall] = change(&Snapshot::wall);
+    measured[Measure::on_cpu] = change(&Snapshot::on_cpu);
+    measured[Measure::in_kernel] = change(&Snapshot::in_kernel);
+    measured[Measure::denied] = static_cast<float>(denied_between(before, after));
+    measured[Measure::minor_faults] = change(&Snapshot::minor_faults);
+    measured[Measure::major_faults] = change(&Snapshot::major_faults);
+    measured[Measure::voluntary_switches] = change(&Snapshot::voluntary_switches);
+    measured[Measure::involuntary_switches] = change(&Snapshot::involuntary_switches);
+    measured[Measure::disk_blocks] = change(&Snapshot::disk_blocks);
+    measured[Measure::yardstick_time] =
+        static_cast<float>(after.yardstick) * measured[Measure::wall] / change(&Snapshot::taken);
+    measured[Measure::yardstick_runs] = 1;
+    return measured;
+}
+
+} // namespace fathom::variance

@@ -1,0 +1,46 @@
+// The clocks, and what the operating system knows about the calling thread.
+#pragma once
+
+#include "spank/variance/measures.hpp"
+
+#include <ctime>
+
+namespace fathom::variance {
+
+using Ticks = std::uint64_t;
+
+double seconds_on(clockid_t clock);
+
+// The cheapest clock. Its rate is found afresh at each snapshot, so it needs no calibration.
+inline Ticks ticks() {
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    Ticks count = 0;
+    asm volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+#else
+    return static_cast<Ticks>(seconds_on(CLOCK_MONOTONIC) * 1e9);
+#endif
+}
+
+// Totals since the thread started; times in seconds.
+struct Snapshot {
+    double wall;
+    double on_cpu;
+    double in_kernel;
+    double queued; // negative if the kernel does not tell
+    long minor_faults;
+    long major_faults;
+    long voluntary_switches;
+    long involuntary_switches;
+    long disk_blocks;
+    Ticks yardstick;
+    Ticks taken;
+};
+
+Snapshot take_snapshot();
+
+Tally<Measure> between(const Snapshot& before, const Snapshot& after);
+
+} // namespace fathom::variance

@@ -1,0 +1,124 @@
+// The wrappers for everything in calls.txt.
+#include "spank/variance/probe/wrappers.hpp"
+
+#include "spank/variance/probe/lifecycle.hpp"
+#include "spank/variance/probe/openmp.hpp"
+
+#include <cerrno>
+#include <cstdarg>
+
+namespace fathom::variance {
+namespace {
+
+// For a program that took a wrapper for a sign that the library is there.
+Word missing() {
+    errno = ENOSYS;
+    return -1;
+}
+
+// The upper half of a register that holds an int is undefined.
+Word int_value(Word word) {
+    return static_cast<std::uint32_t>(word);
+}
+
+Word int_at(Word address) {
+    return *reinterpret_cast<const std::uint32_t*>(address);
+}
+
+template <typename... Words>
+[[gnu::noinline]] Word timed(Words... words, void* next, const void* site, Word size, Role role) {
+    if (!begin_call(site, size, role)) {
+        return call(next, words...);
+    }
+    const Word result = call(next, words...);
+    end_call();
+    return result;
+}
+
+template <Role role, typename... Words>
+[[gnu::always_inline]] inline Word intercept(void* next, Model model, const void* site, Word size,
+                                             Words... words) {
+    ThreadState& thread = this_thread;
+    if (role == Role::poll && thread.polls_to_skip != 0) {
+        --thread.polls_to_skip;
+        return call(next, words...);
+    }
+    if (role != Role::start && role != Role::finish) {
+        return timed<Words...>(words..., next, site, size, role);
+    }
+    if (thread.inside) {
+        return call(next, words...);
+    }
+    if (role == Role::finish) {
+        finish_program();
+        return call(next, words...);
+    }
+    thread.inside = true;
+    const Word result = call(next, words...);
+    thread.inside = false;
+    start_program(model);
+    return result;
+}
+
+} // namespace
+
+void* Next::find(const char* name, void* (*look_up)(const char*)) {
+    void* found = look_up(name);
+    function_.store(found, std::memory_order_relaxed);
+    return found != nullptr ? found : reinterpret_cast<void*>(&missing);
+}
+
+#define FATHOM_CALLER __builtin_return_address(0)
+
+#define FATHOM_WRAP_HIDDEN(model, name, role, size, parameters, ...)                               \
+    asm(".symver fathom_wrap_" #name ", " #name "@FATHOM_HIDDEN");                                 \
+    extern "C" [[gnu::visibility("default")]] Word fathom_wrap_##name parameters {                 \
+        static constinit Next next{};                                                              \
+        return intercept<Role::role>(next.get(#name, lasting_definition), model, FATHOM_CALLER,    \
+                                     size, __VA_ARGS__);                                           \
+    }
+#define FATHOM_WRAP_mpi(...) FATHOM_WRAP_HIDDEN(Model::mpi, __VA_ARGS__)
+#define FATHOM_WRAP_shmem(...) FATHOM_WRAP_HIDDEN(Model::shmem, __VA_ARGS__)
+
+#define FATHOM_WRAP_libc(name, role, size, parameters, ...)                                        \
+    static constinit Next next_##name{};                                                           \
+    FATHOM_EXPORT(name, parameters) {                                                              \
+        return intercept<Role::role>(next_##name.get(#name, next_definition), Model::threads,      \
+                                     FATHOM_CALLER, size, __VA_ARGS__);                            \
+    }
+
+#define FATHOM_WRAP_openmp(name, role, size, parameters, ...)                                      \
+    FATHOM_EXPORT(name, parameters) {                                                              \
+        return openmp_##role(#name, FATHOM_CALLER, __VA_ARGS__);                                   \
+    }
+
+#include "wrappers.inc"
+
+// Floating-point arguments cannot be passed on as words, so these two go through a va_list.
+FATHOM_EXPORT(fprintf, (Word stream, Word format, ...)) {
+    std::va_list values;
+    va_start(values, format);
+    const Word result =
+        intercept<Role::io>(next_vfprintf.get("vfprintf", next_definition), Model::threads,
+                            FATHOM_CALLER, 0, stream, format, reinterpret_cast<Word>(&values));
+    va_end(values);
+    return result;
+}
+
+FATHOM_EXPORT(__fprintf_chk, (Word stream, Word flag, Word format, ...)) {
+    std::va_list values;
+    va_start(values, format);
+    const Word result = intercept<Role::io>(
+        next___vfprintf_chk.get("__vfprintf_chk", next_definition), Model::threads, FATHOM_CALLER,
+        0, stream, flag, format, reinterpret_cast<Word>(&values));
+    va_end(values);
+    return result;
+}
+
+void look_up_libc() {
+#define FATHOM_LOOK_UP(name) next_##name.get(#name, next_definition);
+    FATHOM_LIBC_FUNCTIONS(FATHOM_LOOK_UP)
+    look_up_exec();
+}
+
+} // namespace fathom::variance

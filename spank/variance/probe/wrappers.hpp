@@ -1,0 +1,41 @@
+// What wrappers have in common: arguments as machine words, and the definition behind each.
+#pragma once
+
+#include "spank/variance/probe/objects.hpp"
+
+#include <atomic>
+
+namespace fathom::variance {
+
+using Word = std::uintptr_t;
+
+// Calls a function of unknown type whose arguments are all integers or pointers.
+template <typename... Words>
+Word call(void* function, Words... words) {
+    return reinterpret_cast<Word (*)(Words...)>(function)(words...);
+}
+
+// The definition that a wrapper stands before, found at its first use.
+class Next {
+public:
+    [[gnu::always_inline]] void* get(const char* name, void* (*look_up)(const char*)) {
+        void* known = function_.load(std::memory_order_relaxed);
+        return known != nullptr ? known : find(name, look_up);
+    }
+
+private:
+    void* find(const char* name, void* (*look_up)(const char*));
+
+    std::atomic<void*> function_;
+};
+
+// Finds all of libc's functions now.
+void look_up_libc();
+void look_up_exec();
+
+} // namespace fathom::variance
+
+// Defines an exported function without clashing with its prototype in libc's headers.
+#define FATHOM_EXPORT(name, parameters)                                                            \
+    [[gnu::visibility("default")]] Word export_##name parameters asm(#name);                       \
+    Word export_##name parameters

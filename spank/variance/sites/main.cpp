@@ -1,0 +1,90 @@
+// variance-sites UID FOLDER: names the call sites of a step that has ended. slurmstepd runs this,
+// because only the job's user can read the job's programs, and only that user may be made to.
+#include "common/account.hpp"
+#include "common/text.hpp"
+#include "spank/variance/recording.hpp"
+#include "spank/variance/sites/site_names.hpp"
+
+#include <grp.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+namespace fathom::variance {
+namespace {
+
+// The step cannot complete meanwhile. Sites that are not named in time keep their addresses.
+constexpr timespec patience{.tv_sec = 3};
+constexpr rlimit memory_limit{rlim_t{8} << 30, rlim_t{8} << 30};
+
+Status become(uid_t uid) {
+    if (::geteuid() == uid) {
+        return {};
+    }
+    const auto account = find_account(uid);
+    if (!account) {
+        return failure_of(account);
+    }
+    if (::initgroups(account->name.c_str(), account->gid) != 0 || ::setgid(account->gid) != 0 ||
+        ::setuid(uid) != 0) {
+        return fail_errno("cannot become user {}", uid);
+    }
+    return {};
+}
+
+Status write_names(const Path& folder) {
+    const std::string names = name_sites(folder);
+    if (names.empty()) {
+        return {};
+    }
+    return replace_file(folder / site_names_file, names, 0640, Durability::survives_kill);
+}
+
+int work_as(uid_t uid, const Path& folder) {
+    // Nothing of slurmstepd's goes along, and libdw is told of no server to ask.
+    ::closefrom(STDERR_FILENO + 1);
+    ::clearenv();
+    ::setrlimit(RLIMIT_AS, &memory_limit);
+    const Status done = without_exceptions(
+        [&] { return become(uid).and_then([&] { return write_names(folder); }); });
+    if (!done) {
+        std::fputs(done.error().message.c_str(), stderr);
+    }
+    return done ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+// The user could stop a process of their own, so the time is kept by one that stays root.
+int run(uid_t uid, const Path& folder) {
+    sigset_t child_ended;
+    ::sigemptyset(&child_ended);
+    ::sigaddset(&child_ended, SIGCHLD);
+    ::sigprocmask(SIG_BLOCK, &child_ended, nullptr);
+    ::signal(SIGCHLD, SIG_DFL);
+    const pid_t child = ::fork();
+    if (child <= 0) {
+        return child == 0 ? work_as(uid, folder) : EXIT_FAILURE;
+    }
+    ::sigtimedwait(&child_ended, nullptr, &patience);
+    int status = 0;
+    if (::waitpid(child, &status, WNOHANG) != child) {
+        ::kill(child, SIGKILL);
+        std::fputs("it took too long", stderr);
+        return EXIT_FAILURE;
+    }
+    return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+} // namespace
+} // namespace fathom::variance
+
+int main(int count, char** words) {
+    const auto uid = count == 3 ? fathom::parse_number<uid_t>(words[1]) : std::nullopt;
+    if (!uid) {
+        std::fputs("Usage: variance-sites UID FOLDER\n", stderr);
+        return 2;
+    }
+    return fathom::variance::run(*uid, words[2]);
+}

@@ -1,0 +1,2 @@
+fathom_program(variance-inspect tests inspect.cpp)
+target_link_libraries(variance-inspect PRIVATE fathom_variance)
