@@ -1,77 +1,93 @@
-// Answers slurmctld's calls, and keeps the planner's thread.
-#include "common/record/spool.hpp"
+// Answers slurmctld's calls to the select plugin, and starts and stops Fathom's two threads.
 #include "plugins/select/allocation_hook.hpp"
-#include "plugins/slurm/controller.hpp"
-#include "plugins/slurm/endings.hpp"
+#include "plugins/select/planning.hpp"
+#include "plugins/select/recorder.hpp"
 
-#include <atomic>
-#include <thread>
+#include <cstdlib>
 
 namespace fathom::slurm {
 namespace {
 
-Endings& endings = *new Endings;
-Settings& settings = *new Settings;
-std::atomic<bool> running;
+struct Core {
+    planner::Shared shared;
+    planner::Worker planning;
+    planner::Worker recording;
+};
 
-void keep_records() {
-    while (!is_stopping()) {
-        const Status status = without_exceptions([] {
-            Settings current;
-            {
-                const Lock lock(Lock::Jobs::read);
-                endings.sweep();
-                current = settings;
-            }
-            Status spooled;
-            for (const JobFacts& job : endings.take()) {
-                spooled = spool_job(current, job, std::nullopt);
-            }
-            return spooled;
-        });
-        if (!status) {
-            log_error(status.error().message);
-        }
-        std::this_thread::sleep_for(std::chrono::milliseconds(200));
+Core& core() {
+    // Never destroyed: slurmctld's threads run on while it exits.
+    static Core& instance = *new Core;
+    return instance;
+}
+
+template <typename Task>
+void start(planner::Worker& worker, const char* name) {
+    const auto task = std::make_shared<Task>(core().shared);
+    worker.start(name, {[task] { task->step(); }, [task] { task->finish(); }});
+}
+
+std::shared_ptr<const planner::Setup> read_setup() {
+    planner::Setup setup{.slurm = configuration()};
+    const ParsedSettings parsed = parse_settings(setup.slurm.scheduler_parameters);
+    setup.settings = parsed.settings;
+    for (const std::string& problem : parsed.problems) {
+        log_error(problem + "; scheduling as stock Slurm");
+        setup.problem = parsed.problems.front();
     }
-    running = false;
+    return std::make_shared<const planner::Setup>(std::move(setup));
 }
 
 } // namespace
 
 void on_configured() {
-    const auto parsed = parse_settings(scheduler_parameters());
-    for (const std::string& problem : parsed.problems) {
-        log_error(problem);
+    const auto setup = read_setup();
+    if (core().shared.setup.exchange(setup) == nullptr) {
+        // slurmctld exits without calling a plugin's fini().
+        (void)std::atexit(on_stopping);
     }
-    settings = parsed.settings;
-    for (const auto& hook : planner::allocation_hooks()) {
+    start<planner::Recorder>(core().recording, "fathom-record");
+    start<planner::Planning>(core().planning, "fathom-plan");
+    for (const planner::AllocationHook& hook : planner::allocation_hooks()) {
         if (hook.configure != nullptr) {
-            hook.configure(settings);
+            hook.configure(setup->settings);
         }
-    }
-    if (!running.exchange(true)) {
-        std::thread(keep_records).detach();
     }
 }
 
 bool on_job_test(const JobTest& test, const std::function<bool()>& stock) {
-    for (const auto& hook : planner::allocation_hooks()) {
+    for (const planner::AllocationHook& hook : planner::allocation_hooks()) {
         if (hook.mask != nullptr) {
             hook.mask(test);
         }
     }
-    bool granted = stock();
-    for (const auto& hook : planner::allocation_hooks()) {
-        if (granted && hook.pick != nullptr && test.purpose == JobTest::Purpose::start) {
-            granted = hook.pick(test);
+    if (!stock()) {
+        return false;
+    }
+    if (test.purpose != JobTest::Purpose::start) {
+        return true;
+    }
+    for (const planner::AllocationHook& hook : planner::allocation_hooks()) {
+        if (hook.pick != nullptr && !hook.pick(test)) {
+            return false;
         }
     }
-    return granted;
+    core().shared.priorities.restore(*test.job);
+    return true;
+}
+
+void on_stopping() {
+    core().planning.stop();
+    core().recording.stop();
 }
 
 void on_job_end(job_record* job) {
-    endings.note(*job);
+    planner::Shared& shared = core().shared;
+    shared.endings.note(*job);
+    // Jobs that are cleaned up while Slurm reads its state may end before the first setup.
+    if (const auto setup = shared.setup.load(); setup && setup->settings.mode != Mode::off) {
+        shared.reader.note_end(*job);
+        core().planning.wake();
+    }
 }
 
 } // namespace fathom::slurm

@@ -1,6 +1,8 @@
 // slurmctld itself: its locks, log, configuration and main scheduler.
 #include "plugins/slurm/controller.hpp"
 
+#include <algorithm>
+
 #include "plugins/slurm/internals.hpp"
 
 namespace fathom::slurm {
@@ -40,12 +42,9 @@ Lock::~Lock() {
     unlock_slurmctld(locks_for(jobs_));
 }
 
-std::string scheduler_parameters() {
-    return text_of(slurm_conf.sched_params);
-}
-
-Path state_folder() {
-    return text_of(slurm_conf.state_save_location);
+Configuration configuration() {
+    return {text_of(slurm_conf.sched_params), text_of(slurm_conf.state_save_location),
+            (slurm_conf.private_data & PRIVATE_DATA_JOBS) != 0};
 }
 
 std::string_view release() {
@@ -54,6 +53,11 @@ std::string_view release() {
 
 bool is_stopping() {
     return slurmctld_config.shutdown_time != 0;
+}
+
+bool has_changed_since(Timestamp time) {
+    return std::max({last_job_update, last_node_update, last_part_update}) >=
+           time.time_since_epoch().count();
 }
 
 void request_scheduling() {

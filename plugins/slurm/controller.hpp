@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/files.hpp"
+#include "common/time.hpp"
 
-#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -28,15 +28,23 @@ private:
     Jobs jobs_;
 };
 
-// These two need a lock.
-std::string scheduler_parameters();
-Path state_folder();
+struct Configuration {
+    std::string scheduler_parameters;
+    Path state_folder;
+    bool private_jobs = false; // PrivateData=jobs
+};
+
+// Needs a lock.
+Configuration configuration();
 
 // The release that the plugin was built for, such as "22.05.8".
 std::string_view release();
 
 // Whether slurmctld is shutting down, or handing over to the primary controller.
 bool is_stopping();
+
+// Whether a job, node or partition has changed in that second or since. Needs no lock.
+bool has_changed_since(Timestamp time);
 
 // Wakes the main scheduler, which keeps to its own sched_min_interval.
 void request_scheduling();

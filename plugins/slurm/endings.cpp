@@ -25,11 +25,6 @@ void Endings::note(const job_record& job) {
 }
 
 void Endings::sweep() {
-    // Slurm dates its changes to the second.
-    if (last_job_update < swept_) {
-        return;
-    }
-    swept_ = std::time(nullptr);
     const std::scoped_lock lock(mutex_);
     std::unordered_set<std::uint64_t> listed;
     listed.reserve(noted_.size());

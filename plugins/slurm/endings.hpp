@@ -3,7 +3,6 @@
 
 #include "common/record/record.hpp"
 
-#include <ctime>
 #include <mutex>
 #include <unordered_set>
 #include <vector>
@@ -28,7 +27,6 @@ private:
     std::mutex mutex_;
     std::vector<JobFacts> ended_;
     std::unordered_set<std::uint64_t> noted_; // the runs that slurmctld still lists
-    std::time_t swept_ = 0;
 };
 
 } // namespace fathom::slurm

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <exception>
 #include <string>
+#include <string_view>
 
 #define FATHOM_SLURM_SINCE(major, minor)                                                           \
     (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(major, minor, 0))
@@ -18,17 +19,20 @@ extern "C" {
 #include "src/common/assoc_mgr.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
+#include "src/slurmctld/acct_policy.h"
 #include "src/slurmctld/job_scheduler.h"
 #include "src/slurmctld/licenses.h"
 #include "src/slurmctld/locks.h"
 #include "src/slurmctld/slurmctld.h"
 #include "src/slurmctld/state_save.h"
 #if FATHOM_SLURM_SINCE(23, 2)
+#include "src/interfaces/burst_buffer.h"
 #include "src/interfaces/gres.h"
 #include "src/interfaces/select.h"
 #else
 #include "src/common/gres.h"
 #include "src/common/select.h"
+#include "src/slurmctld/burst_buffer.h"
 #endif
 }
 #undef operator
@@ -77,6 +81,50 @@ void for_each_bit(bitstr_t* bitmap, Visit visit) {
             visit(static_cast<std::uint32_t>(bit));
         }
     }
+}
+
+// A job in several partitions has a priority for each, in the order of its list; otherwise null.
+inline std::uint32_t* priorities_by_partition(const job_record& job) {
+#if FATHOM_SLURM_SINCE(24, 5)
+    std::uint32_t* priorities = job.prio_mult != nullptr ? job.prio_mult->priority_array : nullptr;
+#else
+    std::uint32_t* priorities = job.priority_array;
+#endif
+    return job.part_ptr_list != nullptr ? priorities : nullptr;
+}
+
+// Calls visit(partition, std::uint32_t& priority) for each partition that the job is queued in.
+template <typename Visit>
+void for_each_partition(job_record& job, Visit visit) {
+    if (job.part_ptr_list == nullptr) {
+        if (job.part_ptr != nullptr) {
+            visit(*job.part_ptr, job.priority);
+        }
+        return;
+    }
+    std::uint32_t* priority = priorities_by_partition(job);
+    for_each<part_record_t>(job.part_ptr_list, [&](const part_record_t& partition) {
+        visit(partition, priority != nullptr ? *priority++ : job.priority);
+    });
+}
+
+// As squeue spells it.
+inline std::string_view reason_name(std::uint32_t reason) {
+#if FATHOM_SLURM_SINCE(24, 5)
+    return job_state_reason_string(static_cast<job_state_reason>(reason));
+#else
+    return job_reason_string(static_cast<job_state_reason>(reason));
+#endif
+}
+
+// Whether the job waits for a limit of its association, QOS or partition.
+inline bool is_at_a_limit(job_record& job) {
+#if FATHOM_SLURM_SINCE(24, 5)
+    return job_state_reason_check(static_cast<job_state_reason>(job.state_reason),
+                                  JSR_QOS_ASSOC | JSR_PART);
+#else
+    return !acct_policy_job_runnable_state(&job) || !part_policy_job_runnable_state(&job);
+#endif
 }
 
 } // namespace fathom::slurm

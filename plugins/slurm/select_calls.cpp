@@ -16,6 +16,7 @@ namespace {
 decltype(&select_g_node_init) stock_node_init;
 decltype(&select_g_job_test) stock_job_test;
 decltype(&select_g_job_fini) stock_job_fini;
+int (*stock_state_save)(char*);
 
 template <typename Work>
 bool guarded(Work work) noexcept {
@@ -81,6 +82,13 @@ int job_fini(job_record_t* job) {
     return stock_job_fini(job);
 }
 
+int state_save(char* folder) {
+    if (is_stopping()) {
+        guarded(on_stopping);
+    }
+    return stock_state_save(folder);
+}
+
 template <typename Function>
 void* swap_in(Function ours, Function& stock, void* stock_function) {
     stock = reinterpret_cast<Function>(stock_function);
@@ -101,6 +109,9 @@ extern "C" [[gnu::visibility("default")]] void* fathom_intercept(const char* sym
     }
     if (name == "select_p_job_fini") {
         return swap_in(&job_fini, stock_job_fini, stock);
+    }
+    if (name == "select_p_state_save") {
+        return swap_in(&state_save, stock_state_save, stock);
     }
     return stock;
 }

@@ -34,6 +34,9 @@ void on_configured();
 // Slurm's test of whether a job could ever run (TEST_ONLY) does not come here.
 bool on_job_test(const JobTest& test, const std::function<bool()>& stock);
 
+// slurmctld is shutting down or handing over, and is about to save its state. It holds no lock.
+void on_stopping();
+
 // A running job gives its nodes back.
 void on_job_end(job_record* job);
 

@@ -1,0 +1,203 @@
+// The planner's thread: copies the queue, decides with no lock held, and lifts priorities.
+#include "plugins/select/planning.hpp"
+
+#include "select/live/plan_store.hpp"
+
+#include <algorithm>
+
+namespace fathom::planner {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using slurm::Lock;
+
+// Jobs age, so there is a pass this often even if nothing happens.
+constexpr Seconds longest_calm{5};
+constexpr Seconds between_saves{60};
+
+// Adds the time until its end to a total.
+class Stopwatch {
+public:
+    explicit Stopwatch(std::chrono::microseconds& total) : total_(total) {}
+    Stopwatch(const Stopwatch&) = delete;
+    Stopwatch& operator=(const Stopwatch&) = delete;
+    ~Stopwatch() { total_ += std::chrono::ceil<std::chrono::microseconds>(Clock::now() - began_); }
+
+private:
+    std::chrono::microseconds& total_;
+    Clock::time_point began_ = Clock::now();
+};
+
+} // namespace
+
+void Planning::undo_earlier_lifts() {
+    auto ledger = live::read_ledger(setup_->slurm.state_folder);
+    if (!ledger) {
+        slurm::log_error(ledger.error().message);
+        return;
+    }
+    // It is kept: Slurm's saved state has the lifts until it is next written.
+    ledger_ = std::move(*ledger);
+    const Lock lock(Lock::Jobs::write);
+    slurm::Priorities::restore(ledger_);
+}
+
+void Planning::configure(std::shared_ptr<const Setup> setup) {
+    save_learning();
+    planner_.reset();
+    learning_.reset();
+    const bool is_first = std::exchange(setup_, std::move(setup)) == nullptr;
+    if (is_first) {
+        undo_earlier_lifts();
+    }
+    const Settings& settings = setup_->settings;
+    problem_ = setup_->problem;
+    published_ = {};
+    if (settings.mode != Mode::off) {
+        auto opened = without_exceptions(
+            [&] { return live::Learning::open(settings, setup_->slurm.state_folder); });
+        if (opened) {
+            learning_ = std::move(*opened);
+            Complaint().unless(without_exceptions([&] { return learning_->restore(); }));
+            planner_.emplace(learning_->policy(), settings, shared_.waits);
+        } else {
+            problem_ = opened.error().message;
+            slurm::log_error(problem_ + "; scheduling as stock Slurm");
+        }
+    }
+    if (!planner_ || settings.mode != Mode::on) {
+        stand_down();
+    }
+    slurm::log_info(fmt::format("mode {}, policy {}", name_of(planner_ ? settings.mode : Mode::off),
+                                settings.policy));
+}
+
+void Planning::stand_down() {
+    const Lock lock(Lock::Jobs::write);
+    shared_.priorities.restore_all();
+    shared_.planned = Timestamp();
+}
+
+Status Planning::enter_in_ledger(std::span<const live::Lift> lifts) {
+    const auto is_entered = [&](const live::Lift& lift) {
+        const auto entry = ledger_.find(lift.job_id);
+        return entry != ledger_.end() && entry->second == lift.stock;
+    };
+    if (std::ranges::all_of(lifts, is_entered)) {
+        return {};
+    }
+    live::Ledger ledger;
+    for (const auto* table : {&view_.pending, &view_.running}) {
+        for (const live::JobView& job : table->jobs) {
+            if (const auto entry = ledger_.find(job.id); entry != ledger_.end()) {
+                ledger.insert(*entry);
+            }
+        }
+    }
+    for (const live::Lift& lift : lifts) {
+        ledger[lift.job_id] = lift.stock;
+    }
+    return live::write_ledger(setup_->slurm.state_folder, ledger).map([&] {
+        ledger_ = std::move(ledger);
+    });
+}
+
+live::Plan Planning::pass() {
+    std::chrono::microseconds locked{};
+    std::chrono::microseconds deciding{};
+    bool sticky = false;
+    {
+        const Lock lock(Lock::Jobs::read);
+        const Stopwatch stopwatch(locked);
+        shared_.reader.read(view_);
+        sticky = slurm::Priorities::are_sticky();
+    }
+    has_learned_ = has_learned_ || !view_.ended.jobs.empty();
+    live::Outcome outcome = [&] {
+        const Stopwatch stopwatch(deciding);
+        return planner_->pass(view_);
+    }();
+
+    if (setup_->settings.mode == Mode::on) {
+        if (const Status entered = sticky ? enter_in_ledger(outcome.lifts) : Status(); !entered) {
+            throw std::runtime_error(entered.error().message);
+        }
+        const Lock lock(Lock::Jobs::write);
+        const Stopwatch stopwatch(locked);
+        if (!slurm::is_stopping() && shared_.priorities.differ_from(outcome.lifts)) {
+            shared_.priorities.apply(outcome.lifts, view_.partitions);
+        }
+        shared_.planned = now();
+    }
+    if (outcome.wants_scheduling) {
+        slurm::request_scheduling();
+    }
+    outcome.plan.locks_held = locked;
+    outcome.plan.decision_time = deciding;
+    return std::move(outcome.plan);
+}
+
+void Planning::save_learning() {
+    saved_ = now();
+    if (learning_ && has_learned_) {
+        has_learned_ = !saving_.unless(without_exceptions([&] { return learning_->save(); }));
+    }
+}
+
+void Planning::publish(live::Plan plan) {
+    plan.date = now();
+    if (std::exchange(published_, plan.date) == plan.date) {
+        return;
+    }
+    plan.slurm_release = slurm::release();
+    plan.mode = name_of(setup_->settings.mode);
+    plan.policy = setup_->settings.policy;
+    plan.private_jobs = setup_->slurm.private_jobs;
+    publishing_.unless(live::spool_plan(setup_->settings, plan));
+}
+
+void Planning::step() {
+    if (auto setup = shared_.setup.load(); setup != setup_) {
+        configure(std::move(setup));
+    } else if (std::chrono::abs(now() - passed_) < longest_calm &&
+               !(planner_ && slurm::has_changed_since(passed_))) {
+        return;
+    }
+    passed_ = now();
+    live::Plan plan{.problem = problem_};
+    if (planner_) {
+        const Status passed = without_exceptions([&] {
+            plan = pass();
+            return Status();
+        });
+        if (!passing_.unless(passed)) {
+            plan.problem = passed.error().message;
+            stand_down();
+        }
+    }
+    publish(std::move(plan));
+    if (now() - saved_ >= between_saves) {
+        save_learning();
+    }
+}
+
+void Planning::finish() {
+    if (setup_ == nullptr) {
+        return;
+    }
+    if (planner_) {
+        // The jobs that have ended since the last pass are learned from too.
+        const Lock lock(Lock::Jobs::read);
+        shared_.reader.read(view_);
+    }
+    if (planner_ && !view_.ended.jobs.empty()) {
+        has_learned_ = true;
+        planner_->pass(view_);
+    }
+    save_learning();
+    stand_down();
+    published_ = {};
+    publish({.has_stopped = true});
+}
+
+} // namespace fathom::planner

@@ -1,0 +1,44 @@
+// The planner's thread: copies the queue, decides with no lock held, and lifts priorities.
+#pragma once
+
+#include "plugins/select/shared.hpp"
+#include "plugins/select/worker.hpp"
+#include "select/live/learning.hpp"
+#include "select/live/planner.hpp"
+
+namespace fathom::planner {
+
+class Planning {
+public:
+    explicit Planning(Shared& shared) : shared_(shared) {}
+
+    void step();
+    void finish();
+
+private:
+    void configure(std::shared_ptr<const Setup> setup);
+    void undo_earlier_lifts();
+    live::Plan pass();
+    Status enter_in_ledger(std::span<const live::Lift> lifts);
+    void stand_down();
+    void save_learning();
+    void publish(live::Plan plan);
+
+    Shared& shared_;
+    std::shared_ptr<const Setup> setup_;
+    std::string problem_;
+    std::optional<live::Learning> learning_;
+    std::optional<live::Planner> planner_;
+    live::View view_;
+    live::Ledger ledger_;
+
+    Timestamp passed_;
+    Timestamp published_;
+    Timestamp saved_;
+    bool has_learned_ = false;
+    Complaint passing_;
+    Complaint saving_;
+    Complaint publishing_;
+};
+
+} // namespace fathom::planner

@@ -1,0 +1,27 @@
+// Spools a record for each job that ends, in every mode. It has a thread of its own, so it goes on
+// when the planner stalls, and then gives the queue back to stock Slurm.
+#pragma once
+
+#include "plugins/select/shared.hpp"
+#include "plugins/select/worker.hpp"
+
+namespace fathom::planner {
+
+class Recorder {
+public:
+    explicit Recorder(Shared& shared) : shared_(shared) {}
+
+    void step();
+    void finish();
+
+private:
+    void spool_endings();
+    void watch_planner();
+
+    Shared& shared_;
+    Timestamp began_ = now();
+    Timestamp swept_;
+    Complaint spooling_;
+};
+
+} // namespace fathom::planner

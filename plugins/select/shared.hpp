@@ -1,0 +1,36 @@
+// What slurmctld's calls, the planner's thread and the recorder's thread have in common.
+#pragma once
+
+#include "common/settings.hpp"
+#include "plugins/slurm/controller.hpp"
+#include "plugins/slurm/endings.hpp"
+#include "plugins/slurm/view_reader.hpp"
+#include "select/live/waits.hpp"
+
+#include <atomic>
+#include <memory>
+
+namespace fathom::planner {
+
+// One reading of slurm.conf.
+struct Setup {
+    Settings settings;
+    std::string problem; // the first bad setting
+    slurm::Configuration slurm;
+};
+
+struct Shared {
+    std::atomic<std::shared_ptr<const Setup>> setup;
+
+    // Slurm's job lock guards these two.
+    slurm::Priorities priorities;
+    slurm::ViewReader reader{priorities};
+
+    slurm::Endings endings;
+    live::Waits waits;
+
+    // When the lifts were last confirmed; the epoch if there are none to watch.
+    std::atomic<Timestamp> planned;
+};
+
+} // namespace fathom::planner

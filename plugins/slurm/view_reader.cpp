@@ -1,0 +1,217 @@
+// Copies the queue and the machine out of slurmctld.
+#include "plugins/slurm/view_reader.hpp"
+
+#include <algorithm>
+
+#include "plugins/slurm/internals.hpp"
+
+namespace fathom::slurm {
+namespace {
+
+// Ends that are kept for a planner that has stalled.
+constexpr std::size_t most_ended = 100'000;
+
+// An epilog that takes longer is taken to be stuck, and no longer excuses a refusal.
+constexpr Seconds longest_release{30};
+
+// The fields that are read lie on these cache lines, and a long queue is not in the cache.
+constexpr std::size_t read_ahead = 8;
+constexpr std::size_t cache_line = 64;
+
+// The lock on associations, QOS and TRES, which comes after slurmctld's own.
+class AccountingLock {
+public:
+    AccountingLock() { assoc_mgr_lock(&locks_); }
+    AccountingLock(const AccountingLock&) = delete;
+    AccountingLock& operator=(const AccountingLock&) = delete;
+    ~AccountingLock() { assoc_mgr_unlock(&locks_); }
+
+private:
+    assoc_mgr_lock_t locks_{.assoc = READ_LOCK, .qos = READ_LOCK, .tres = READ_LOCK};
+};
+
+template <typename Record>
+void prefetch(const Record* record) {
+    for (std::size_t offset = 0; offset < sizeof(Record); offset += cache_line) {
+        __builtin_prefetch(reinterpret_cast<const char*>(record) + offset);
+    }
+}
+
+Timestamp time_at(time_t time) {
+    return Timestamp(Seconds(time));
+}
+
+// FNV-1a, which is the same after a restart. Digits are left out: they tell runs of one kind apart.
+std::uint64_t hash_of(const char* name) {
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const char letter : std::string_view(name != nullptr ? name : "")) {
+        if (letter < '0' || letter > '9') {
+            hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
+        }
+    }
+    return hash;
+}
+
+Seconds limit_of(const job_record& job, const part_record_t& partition) {
+    std::uint32_t minutes = job.time_limit != NO_VAL ? job.time_limit : partition.default_time;
+    minutes = minutes != NO_VAL ? minutes : partition.max_time;
+    return std::clamp<Seconds>(std::chrono::minutes(minutes), Seconds(1), select::no_limit);
+}
+
+std::uint32_t startable_tasks(const job_record& job) {
+    const auto* array = job.array_recs;
+    if (array == nullptr || job.array_task_id != NO_VAL) {
+        return 1;
+    }
+    const std::uint32_t allowed = array->max_run_tasks > array->tot_run_tasks
+                                      ? array->max_run_tasks - array->tot_run_tasks
+                                      : 1;
+    return std::max(
+        array->max_run_tasks == 0 ? array->task_cnt : std::min(array->task_cnt, allowed), 1U);
+}
+
+bool waits_its_turn(std::uint32_t reason) {
+    return reason == WAIT_NO_REASON || reason == WAIT_PRIORITY || reason == WAIT_RESOURCES;
+}
+
+// Only reasons that Slurm keeps up to date count. Others, such as ReqNodeNotAvail, stay until the
+// job comes first again, which it never would if they kept it out of the plan.
+std::string_view obstacle_of(job_record& job, Timestamp now) {
+    const std::uint32_t reason = job.state_reason;
+    if (job.priority == 0) {
+        return reason_name(waits_its_turn(reason) ? std::uint32_t{WAIT_HELD} : reason);
+    }
+    if (IS_JOB_COMPLETING((&job)) || time_at(job.details->begin_time) > now) {
+        return reason_name(WAIT_TIME);
+    }
+    // Reserved nodes are in no pool, and Slurm puts their jobs first whatever their priority.
+    if (job.resv_name != nullptr) {
+        return reason_name(WAIT_RESERVATION);
+    }
+    if (waits_its_turn(reason)) {
+        return {};
+    }
+    const bool is_obstructed = job.details->begin_time == 0 || reason == WAIT_DEPENDENCY ||
+                               reason == WAIT_DEP_INVALID || reason == FAIL_ACCOUNT ||
+                               reason == FAIL_QOS || is_at_a_limit(job);
+    return is_obstructed ? reason_name(reason) : std::string_view();
+}
+
+live::JobView view_of(const job_record& job, const part_record_t& partition, Timestamp now) {
+    const time_t begin = job.details->begin_time;
+    return {
+        .id = job.job_id,
+        .array_id = job.array_job_id,
+        .het_id = job.het_job_id,
+        .user = job.user_id,
+        .name_hash = hash_of(job.name),
+        .limit = limit_of(job, partition),
+        .submit = time_at(job.details->submit_time),
+        .eligible = begin != 0 ? time_at(std::max(begin, job.details->submit_time)) : now,
+        .start = time_at(job.start_time),
+        .whole_nodes = job.details->whole_node == WHOLE_NODE_REQUIRED || partition.max_share == 0,
+    };
+}
+
+} // namespace
+
+void ViewReader::read_partitions(live::View& view) {
+    for (live::PartitionView& partition : view.partitions) {
+        partition.nodes.clear();
+    }
+    for_each<part_record_t>(part_list, [&](const part_record_t& partition) {
+        const std::uint32_t index = partitions_.number_of(partition.name);
+        view.partitions.resize(partitions_.names().size());
+        live::PartitionView& copy = view.partitions[index];
+        copy.name = partition.name;
+        copy.tier = partition.priority_tier;
+        for_each_bit(partition.node_bitmap,
+                     [&](live::NodeIndex node) { copy.nodes.push_back(node); });
+    });
+    view.partitions.resize(partitions_.names().size());
+}
+
+void ViewReader::read_pending(job_record& job, FactorReader& factors, live::View& view) {
+    const std::size_t first_use = view.pending.uses.size();
+    resources_.add_request(job, view.pending.uses);
+    const std::size_t first_entry = view.pending.jobs.size();
+    for_each_partition(job, [&](const part_record_t& partition, std::uint32_t priority) {
+        const bool is_open = (partition.state_up & PARTITION_SCHED) != 0;
+        if (!is_open && view.pending.jobs.size() > first_entry) {
+            return;
+        }
+        live::JobView& copy = view.pending.add(view_of(job, partition, view.now), first_use);
+        copy.partition = partitions_.number_of(partition.name);
+        copy.tasks = startable_tasks(job);
+        copy.evaluated = time_at(job.last_sched_eval);
+        copy.obstacle = is_open ? obstacle_of(job, view.now) : reason_name(WAIT_PART_DOWN);
+        copy.priority = priorities_.stock_of(job, partition.name, priority);
+        copy.refused = job.state_reason != WAIT_NO_REASON && job.state_reason != WAIT_PRIORITY &&
+                       job.state_reason != WAIT_BURST_BUFFER_STAGING;
+        copy.holds_buffer = job.burst_buffer_state != nullptr &&
+                            std::string_view(job.burst_buffer_state).ends_with("-in");
+        factors.read(job, partition.priority_job_factor, partition.norm_priority, copy);
+    });
+}
+
+void ViewReader::read_running(const job_record& job, live::View& view) {
+    const std::size_t first_use = view.running.uses.size();
+    resources_.add_allocation(job, view.running.uses);
+    live::JobView& copy = view.running.add(view_of(job, *job.part_ptr, view.now), first_use);
+    copy.start += Seconds(job.tot_sus_time);
+    priorities_.note_running(job);
+}
+
+void ViewReader::read(live::View& view) {
+    view.now = now();
+    view.pending.clear();
+    view.running.clear();
+    view.releasing = false;
+    std::swap(view.ended, ended_);
+    ended_.clear();
+    jobs_.clear();
+    for_each<job_record>(job_list, [&](job_record& job) { jobs_.push_back(&job); });
+
+    const AccountingLock lock;
+    resources_.read_capacities(view);
+    read_partitions(view);
+    priorities_.begin();
+    FactorReader factors;
+    for (std::size_t index = 0; index < jobs_.size(); ++index) {
+        if (index + 2 * read_ahead < jobs_.size()) {
+            prefetch(jobs_[index + 2 * read_ahead]);
+            prefetch(jobs_[index + read_ahead]->details);
+        }
+        job_record& job = *jobs_[index];
+        if (job.details == nullptr || job.part_ptr == nullptr || IS_JOB_REVOKED((&job))) {
+            continue;
+        }
+        if (IS_JOB_PENDING((&job))) {
+            read_pending(job, factors, view);
+        } else if (IS_JOB_RUNNING((&job))) {
+            read_running(job, view);
+        } else if (IS_JOB_COMPLETING((&job))) {
+            view.releasing |= view.now - time_at(job.end_time) < longest_release;
+        }
+    }
+    view.kinds = resources_.kinds();
+}
+
+void ViewReader::note_end(const job_record& job) {
+    // A run that the system cut short says nothing of how long the job takes.
+    const std::uint32_t state = job.job_state & JOB_STATE_BASE;
+    const bool ran_its_course = state == JOB_COMPLETE || state == JOB_FAILED ||
+                                state == JOB_TIMEOUT || state == JOB_CANCELLED || state == JOB_OOM;
+    if (!ran_its_course || job.details == nullptr || job.part_ptr == nullptr ||
+        ended_.jobs.size() >= most_ended) {
+        return;
+    }
+    const std::size_t first_use = ended_.uses.size();
+    resources_.add_request(job, ended_.uses);
+    live::JobView& copy = ended_.add(view_of(job, *job.part_ptr, now()), first_use);
+    copy.partition = partitions_.number_of(job.part_ptr->name);
+    copy.end =
+        std::clamp(time_at(job.end_time - job.tot_sus_time), copy.start, copy.start + copy.limit);
+}
+
+} // namespace fathom::slurm

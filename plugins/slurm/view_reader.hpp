@@ -1,0 +1,32 @@
+// Copies the queue and the machine out of slurmctld. Slurm's job lock guards it.
+#pragma once
+
+#include "plugins/slurm/factors.hpp"
+#include "plugins/slurm/priorities.hpp"
+#include "plugins/slurm/resources.hpp"
+
+namespace fathom::slurm {
+
+class ViewReader {
+public:
+    explicit ViewReader(Priorities& priorities) : priorities_(priorities) {}
+
+    // Under the read lock, from one thread. Reusing a view saves its allocations.
+    void read(live::View& view);
+
+    // From on_job_end: keeps the job for the next view, so that the policy learns from it.
+    void note_end(const job_record& job);
+
+private:
+    void read_partitions(live::View& view);
+    void read_pending(job_record& job, FactorReader& factors, live::View& view);
+    void read_running(const job_record& job, live::View& view);
+
+    Priorities& priorities_;
+    ResourceReader resources_;
+    live::Catalog partitions_;
+    live::JobTable ended_;
+    std::vector<job_record*> jobs_;
+};
+
+} // namespace fathom::slurm

@@ -1,0 +1,111 @@
+// On the controller: publishes the planner's latest plan in the store, within PrivateData.
+#include "common/record/folders.hpp"
+#include "common/record/store.hpp"
+#include "common/slurm_conf.hpp"
+#include "select/live/plan_store.hpp"
+#include "tools/fathomd/records/watch.hpp"
+#include "tools/fathomd/service.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <map>
+
+namespace fathom::daemon {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The files of single users are many and slow to write.
+constexpr Seconds between_private_plans{5};
+
+// Removes the files of the users who are not named.
+Status publish_for_users(const Settings& settings, const std::map<std::string, live::Plan>& plans) {
+    const Store store(settings.store);
+    const Path folder = live::published_plan_folder(settings);
+    for (const std::string& name : names_in(folder).value_or(std::vector<std::string>())) {
+        if (name != "summary" && name != "jobs" && !plans.contains(name)) {
+            ::unlink((folder / name).c_str());
+        }
+    }
+    for (const auto& [name, plan] : plans) {
+        // One at a time, so that the records do not wait for all of them.
+        auto written = store.lock().and_then([&](const Descriptor&) {
+            return store.write_for(plan.jobs.front().user, folder / name, live::format_plan(plan));
+        });
+        if (!written) {
+            return written;
+        }
+    }
+    return {};
+}
+
+Status publish(const Settings& settings, live::Plan plan, Timestamp& published_for_users) {
+    const Path folder = live::published_plan_folder(settings);
+    const auto write = [&](const char* name, mode_t mode) {
+        return replace_file(folder / name, live::format_plan(plan), mode,
+                            Durability::survives_kill);
+    };
+    auto written = make_folder(folder, 0751).and_then([&] {
+        return write("jobs", plan.private_jobs ? 0640 : 0644);
+    });
+    const std::vector<live::PlannedJob> jobs = std::exchange(plan.jobs, {});
+    written = written.and_then([&] { return write("summary", 0644); });
+    if (!written || std::chrono::abs(now() - published_for_users) < between_private_plans) {
+        return written;
+    }
+    published_for_users = now();
+    std::map<std::string, live::Plan> by_user;
+    for (const live::PlannedJob& job : std::span(jobs).first(plan.private_jobs ? jobs.size() : 0)) {
+        by_user.try_emplace(std::to_string(job.user), plan).first->second.jobs.push_back(job);
+    }
+    return publish_for_users(settings, by_user);
+}
+
+Status keep_publishing(const Settings& settings, const std::stop_token& stop) {
+    const Path spooled = live::spooled_plan_path(settings);
+    const FolderWatch watch(spooled.parent_path());
+    remove_old_drafts(spooled.parent_path());
+    Timestamp published_for_users;
+    while (!stop.stop_requested()) {
+        auto plan = live::read_plan_file(spooled);
+        if (!plan && plan.error().code != ENOENT) {
+            return failure_of(plan);
+        }
+        // An old plan is of a controller that has handed over, and must not replace the new one's.
+        if (plan && plan->is_current(now())) {
+            if (auto done = publish(settings, std::move(*plan), published_for_users); !done) {
+                return done;
+            }
+        }
+        watch.await(stop, 1h);
+    }
+    return {};
+}
+
+Result<Work> prepare(const Settings& settings, const Account& service) {
+    const auto conf = read_conf(slurm_conf_path());
+    if (!conf) {
+        return failure_of(conf);
+    }
+    const auto controller = find_account(std::string(conf->value_of("SlurmUser", "root")));
+    if (!controller) {
+        // Then slurmctld does not run on this host.
+        return Work([](const std::stop_token&) { return Status(); });
+    }
+    const Path folder = live::spooled_plan_path(settings).parent_path();
+    if (auto made = make_folder(folder, 0700); !made) {
+        return failure_of(made);
+    }
+    // A new plan takes the folder's group, through which fathomd reads it.
+    if (::chown(folder.c_str(), controller->uid, service.gid) != 0 ||
+        ::chmod(folder.c_str(), S_ISGID | 0770) != 0) {
+        return fail_errno("cannot give {} to SlurmUser", folder.native());
+    }
+    return Work(std::bind_front(keep_publishing, settings));
+}
+
+const Registration registration({"plan", prepare});
+
+} // namespace
+} // namespace fathom::daemon
