@@ -1,6 +1,6 @@
 fathom_sources(sources .)
 fathom_library(fathom_shmem ${sources})
-target_link_libraries(fathom_shmem PUBLIC fathom_common $<TARGET_NAME_IF_EXISTS:fathom_record>)
+target_link_libraries(fathom_shmem PUBLIC fathom_common fathom_record)
 
 if(FATHOM_WITH_SHMEM)
   fathom_subdirectories()

@@ -24,6 +24,7 @@ inline constexpr std::array older_heap_variables{"SMA_SYMMETRIC_SIZE", "SHMEM_SY
                                                  "XT_SYMMETRIC_HEAP_SIZE"};
 
 inline constexpr std::uint32_t largest_pool = 256;
+inline constexpr std::uint64_t megabyte = std::uint64_t{1} << 20;
 
 // Which memory of the node's other PEs is reached by load and store.
 enum class Direct : std::uint32_t { off, heap, all };

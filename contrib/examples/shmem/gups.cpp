@@ -62,9 +62,10 @@ bool undoes_to_start(Table table, int threads, std::uint64_t updates) {
     const std::uint64_t words = std::uint64_t{1} << table.log_words;
     const int my_pe = shmem_my_pe();
     for (std::uint64_t stream = 0; stream < table.pes * threads; ++stream) {
-        for_each_update(table, stream, updates, [&](std::uint64_t* word, std::uint64_t value, int pe) {
-            *word ^= pe == my_pe ? value : 0;
-        });
+        for_each_update(table, stream, updates,
+                        [&](std::uint64_t* word, std::uint64_t value, int pe) {
+                            *word ^= pe == my_pe ? value : 0;
+                        });
     }
     std::uint64_t expected = 0;
     return std::all_of(table.words, table.words + words,

@@ -130,8 +130,8 @@ Options read_options(int count, char** arguments) {
     for (int index = 1; index < count; ++index) {
         const std::string_view word = arguments[index];
         if (word == "--threads" && index + 1 < count) {
-            options.threads = std::clamp<long>(std::strtol(arguments[++index], nullptr, 10), 1,
-                                               most_threads);
+            options.threads =
+                std::clamp<long>(std::strtol(arguments[++index], nullptr, 10), 1, most_threads);
         } else if (word == "--seconds" && index + 1 < count) {
             options.duration = Seconds(std::max(0.001, std::strtod(arguments[++index], nullptr)));
         } else if (word == "--contexts") {

@@ -18,8 +18,8 @@ unsigned heaps_in_reach = 0;
 // An atomic of the processor and one of a NIC on the same word can both succeed. So either no PE
 // needs the library for any, or the user has told UCX to use the processor too.
 bool processor_may_do_atomics() {
-    for (const char* variable : {"OSHMEM_UCX_ATOMIC_MODE", "UCX_OSHMEM_ATOMIC_MODE",
-                                 "UCX_ATOMIC_MODE"}) {
+    for (const char* variable :
+         {"OSHMEM_UCX_ATOMIC_MODE", "UCX_OSHMEM_ATOMIC_MODE", "UCX_ATOMIC_MODE"}) {
         if (const char* mode = std::getenv(variable)) {
             return ::strcasecmp(mode, "cpu") == 0;
         }

@@ -16,7 +16,7 @@
 namespace fathom::shmem {
 namespace {
 
-constexpr std::uint64_t open_mpi_default_heap = std::uint64_t{256} << 20;
+constexpr std::uint64_t open_mpi_default_heap = 256 * megabyte;
 
 std::string_view value_of(const char* variable) {
     const char* value = std::getenv(variable);
@@ -30,7 +30,8 @@ bool is_set(const char* variable) {
 // A whole number with at most one of K, M, G and T, which is all that Open MPI reads; else 0.
 std::uint64_t bytes_in(const char* variable) {
     char* rest = nullptr;
-    const std::uint64_t number = std::strtoull(is_set(variable) ? std::getenv(variable) : "", &rest, 10);
+    const std::uint64_t number =
+        std::strtoull(is_set(variable) ? std::getenv(variable) : "", &rest, 10);
     if (*rest == '\0') {
         return number;
     }

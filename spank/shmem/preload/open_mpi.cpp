@@ -2,6 +2,7 @@
 #include "spank/shmem/preload/open_mpi.hpp"
 
 #include <dlfcn.h>
+#include <ucs/debug/log_def.h>
 
 #include <array>
 #include <cstdio>
@@ -30,6 +31,7 @@ void (*run_loop)();
 int (*register_hook)(int (*)());
 int (*unregister_hook)(int (*)());
 unsigned (*progress_worker)(void*);
+void (*push_log_handler)(ucs_log_func_t);
 
 template <typename Pointer>
 bool assign(Pointer& pointer, void* address) {
@@ -40,6 +42,15 @@ bool assign(Pointer& pointer, void* address) {
 bool leaves_ucx(const char* variable) {
     const char* choice = std::getenv(variable);
     return choice != nullptr && std::strcmp(choice, "ucx") != 0;
+}
+
+ucs_log_func_rc_t drop_leaked_keys(const char*, unsigned, const char*, ucs_log_level_t,
+                                   const ucs_log_component_config_t*, const char* format,
+                                   va_list arguments) {
+    std::array<char, 256> line{};
+    std::vsnprintf(line.data(), line.size(), format, arguments);
+    const bool is_leaked_key = std::strstr(line.data(), "not returned to mpool ucp_rkeys");
+    return is_leaked_key ? UCS_LOG_FUNC_RC_STOP : UCS_LOG_FUNC_RC_CONTINUE;
 }
 
 } // namespace
@@ -80,6 +91,7 @@ bool bind() {
     void* ucx = ::dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
     // A program that names SHMEM_CTX_DEFAULT holds the copy that the library fills in.
     return ucx != nullptr && assign(progress_worker, ::dlsym(ucx, "ucp_worker_progress")) &&
+           assign(push_log_handler, ::dlsym(ucx, "ucs_log_push_handler")) &&
            (assign(default_handle, ::dlsym(RTLD_DEFAULT, "oshmem_ctx_default")) ||
             assign(default_handle, find_in_library("oshmem_ctx_default"))) &&
            assign(run_loop, find_in_library("opal_progress")) &&
@@ -105,6 +117,10 @@ void remove_from_progress(int (*hook)()) {
 
 int progress(Context context) {
     return static_cast<int>(progress_worker(static_cast<UcxContext*>(context)->workers[0]));
+}
+
+void hide_warnings_of_leaked_keys() {
+    push_log_handler(drop_leaked_keys);
 }
 
 } // namespace fathom::shmem::open_mpi

@@ -43,4 +43,7 @@ void remove_from_progress(int (*hook)());
 // Moves a context's transfers along without waiting for any, which no OpenSHMEM call does.
 int progress(Context context);
 
+// Open MPI never frees a context's remote keys, and newer UCX warns of each on standard output.
+void hide_warnings_of_leaked_keys();
+
 } // namespace fathom::shmem::open_mpi

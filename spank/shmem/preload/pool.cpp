@@ -113,6 +113,7 @@ void close() {
         }
     }
     open_mpi::remove_from_progress(progress_lanes);
+    open_mpi::hide_warnings_of_leaked_keys();
 }
 
 Lane& lend_to_thread() {
