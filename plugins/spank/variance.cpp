@@ -59,9 +59,13 @@ Status begin_task(Step& step) {
     return {};
 }
 
-Status end_step(Step& step) {
+// Not in end_step: by then srun has been told, and has Slurm kill what slurmstepd still runs.
+Status end_task(Step& step) {
+    static std::uint32_t tasks_ended = 0;
+    std::uint32_t tasks = 1;
+    spank_get_item(step.handle, S_JOB_LOCAL_TASK_COUNT, &tasks);
     const auto folder = step.get(step_folder_variable);
-    if (!step.wants_variance || !folder) {
+    if (++tasks_ended != tasks || !step.wants_variance || !folder) {
         return {};
     }
     const auto named =
@@ -77,7 +81,7 @@ const Registration registration({.order = Order::variance,
                                  .options = options,
                                  .begin_step = begin_step,
                                  .begin_task = begin_task,
-                                 .end_step = end_step});
+                                 .end_task = end_task});
 
 } // namespace
 } // namespace fathom::spank

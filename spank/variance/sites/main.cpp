@@ -17,7 +17,7 @@ namespace fathom::variance {
 namespace {
 
 // The step cannot complete meanwhile. Sites that are not named in time keep their addresses.
-constexpr timespec patience{.tv_sec = 3};
+constexpr Seconds patience{3};
 constexpr rlimit memory_limit{rlim_t{8} << 30, rlim_t{8} << 30};
 
 Status become(uid_t uid) {
@@ -67,14 +67,17 @@ int run(uid_t uid, const Path& folder) {
     if (child <= 0) {
         return child == 0 ? work_as(uid, folder) : EXIT_FAILURE;
     }
-    ::sigtimedwait(&child_ended, nullptr, &patience);
-    int status = 0;
-    if (::waitpid(child, &status, WNOHANG) != child) {
-        ::kill(child, SIGKILL);
-        std::fputs("it took too long", stderr);
-        return EXIT_FAILURE;
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (std::chrono::steady_clock::now() < deadline) {
+        constexpr timespec pause{.tv_nsec = 100'000'000};
+        ::sigtimedwait(&child_ended, nullptr, &pause);
+        if (int status = 0; ::waitpid(child, &status, WNOHANG) == child) {
+            return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+        }
     }
-    return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    ::kill(child, SIGKILL);
+    std::fputs("it took too long", stderr);
+    return EXIT_FAILURE;
 }
 
 } // namespace

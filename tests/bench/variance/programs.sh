@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# The programs that the benchmarks run, each on two ranks with a core each, in the current folder.
+
+source_folder=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../..")
+build=${FATHOM_BUILD:-$source_folder/build}
+probe=$build/lib/fathom/variance_probe.so
+PATH=$build/tests:$PATH
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_NUM_THREADS=1 GMX_MAXBACKUP=-1
+# Open MPI otherwise spends much of a short run looking for networks.
+export OMPI_MCA_pml=ob1
+
+prepare_programs() {
+    mpif90.mpich -O2 -g -DBINDING=3 -o solver-fortran "$source_folder/tests/variance/programs/solver.F90"
+    sed 's/^run  *50 .*/dump atoms all atom 10 dump.%.txt\ndump_modify atoms flush yes thresh id < 200\n&/' \
+        "$source_folder/contrib/examples/variance/melt.lmp" |
+        sed 's/atom 10 dump.%.txt/custom 5 dump.%.txt id x/' >melt.lmp
+    printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' \
+        '[ system ]' water '[ molecules ]' >water.top
+    printf '%s\n' nsteps=-1 dt=0.001 coulombtype=PME nstlog=10 nstcalcenergy=10 nstlist=10 \
+        gen-vel=yes gen-seed=1 tcoupl=v-rescale tc-grps=System tau-t=0.1 ref-t=300 ld-seed=1 >water.mdp
+    gmx solvate -cs spc216 -box 3.8 -p water.top -o water.gro &>gmx.log
+    gmx grompp -f water.mdp -c water.gro -p water.top -o water.tpr -maxwarn 2 &>>gmx.log
+}
+
+# on_two_ranks openmpi|mpich COMMAND...: PRELOAD goes into the ranks alone.
+on_two_ranks() {
+    local options=(--bind-to core)
+    "mpirun.$1" -n 2 "${options[@]}" env LD_PRELOAD="${PRELOAD-}" "${@:2}"
+}
+
+# run_program NAME SECONDS
+run_program() {
+    case $1 in
+        lammps) on_two_ranks openmpi lmp -in melt.lmp -var seconds "$2" -log none -screen none -nocite ;;
+        gromacs)
+            on_two_ranks openmpi gmx_mpi mdrun -s water.tpr -ntomp 1 -dlb no -notunepme -noconfout \
+                -maxh "$(awk "BEGIN { print $2 / 3600 }")"
+            ;;
+        fortran) on_two_ranks mpich ./solver-fortran "$2" ;;
+        python) on_two_ranks openmpi /usr/bin/python3 "$source_folder/tests/variance/programs/solver.py" "$2" ;;
+        *) on_two_ranks openmpi variance-solver-openmpi "$2" "$1" ;;
+    esac
+}
+
+# profile FOLDER NAME SECONDS
+profile() {
+    mkdir -p "$1"
+    FATHOM_STEP_FOLDER=$(realpath "$1") PRELOAD="$probe ${PRELOAD-}" run_program "${@:2}" &>"$1/output"
+}

@@ -1,0 +1,59 @@
+// threads SECONDS openmp|pthreads: two threads that work in step, without MPI.
+#include "tests/variance/programs/work.hpp"
+
+#include <omp.h>
+#include <pthread.h>
+
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+#include <thread>
+
+namespace {
+
+constexpr long steps = 300'000;
+std::array<double, 2> results;
+
+void with_openmp(double end) {
+    while (seconds_now() < end) {
+#pragma omp parallel num_threads(2)
+        {
+            const int thread = omp_get_thread_num();
+            const double half = work(steps, 0.3 + 0.1 * thread);
+#pragma omp barrier
+            results.at(thread) = work(steps, half);
+        }
+#pragma omp parallel for schedule(dynamic) num_threads(2)
+        for (int piece = 0; piece < 2; ++piece) {
+            results.at(piece) = work(steps, results.at(piece));
+        }
+    }
+}
+
+void with_pthreads(double end) {
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, nullptr, 2);
+    bool stop = false;
+    const auto run = [&](int thread) {
+        for (bool stopped = false; !stopped;) {
+            results.at(thread) = work(steps, 0.3 + 0.1 * thread);
+            if (thread == 0) {
+                stop = seconds_now() >= end;
+            }
+            pthread_barrier_wait(&barrier);
+            stopped = stop;
+            pthread_barrier_wait(&barrier);
+        }
+    };
+    const std::jthread other(run, 1);
+    run(0);
+}
+
+} // namespace
+
+int main(int, char** words) {
+    const double end = seconds_now() + std::strtod(words[1], nullptr);
+    (std::string_view(words[2]) == "openmp" ? with_openmp : with_pthreads)(end);
+    std::printf("result %.17g %.17g\n", results[0], results[1]);
+}
