@@ -1,4 +1,4 @@
-fathom_sources(sources .)
+fathom_sources(sources . ../slurm/client)
 fathom_module(spank_fathom ${sources})
 target_link_libraries(spank_fathom PRIVATE slurm_headers fathom_common)
 foreach(part record variance shmem vfpga)

@@ -1,0 +1,5 @@
+if(FATHOM_WITH_VFPGA)
+  find_package(OpenCL REQUIRED)
+  fathom_program(board-filter examples board_filter.c)
+  target_link_libraries(board-filter PRIVATE OpenCL::OpenCL)
+endif()

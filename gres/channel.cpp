@@ -1,0 +1,75 @@
+// The local socket that carries messages between the layer and the broker.
+#include "gres/channel.hpp"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace fathom::vfpga {
+namespace {
+
+Result<Descriptor> socket_at(const Path& path, int (*attach)(int, const sockaddr*, socklen_t)) {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    if (path.native().size() >= sizeof address.sun_path) {
+        return fail("{} is too long for a socket; shorten fathom_spool", path.native());
+    }
+    path.native().copy(address.sun_path, sizeof address.sun_path);
+    Descriptor socket(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    if (!socket || attach(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address)) {
+        return fail_errno("cannot use the socket {}", path.native());
+    }
+    return socket;
+}
+
+} // namespace
+
+Result<Descriptor> listen_at(const Path& path) {
+    if (connect_to(path)) {
+        return fail("another broker listens at {}", path.native());
+    }
+    ::unlink(path.c_str());
+    auto socket = socket_at(path, ::bind);
+    if (socket && (::chmod(path.c_str(), 0666) != 0 || ::listen(socket->get(), SOMAXCONN) != 0)) {
+        return fail_errno("cannot listen at {}", path.native());
+    }
+    return socket;
+}
+
+Result<Descriptor> connect_to(const Path& path) {
+    return socket_at(path, ::connect);
+}
+
+bool send_message(const Descriptor& socket, const Message& message) {
+    return ::send(socket.get(), &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT) > 0;
+}
+
+std::optional<std::vector<Message>> receive_messages(const Descriptor& socket) {
+    // A peer that floods gets no more than this at a time.
+    constexpr std::size_t most_at_once = 16;
+    std::vector<Message> messages;
+    while (messages.size() < most_at_once) {
+        std::array<char, sizeof(Message) + 1> packet{};
+        const ssize_t size = ::recv(socket.get(), packet.data(), packet.size(), MSG_DONTWAIT);
+        if (size < 0 && errno == EAGAIN) {
+            break;
+        }
+        const auto message =
+            parse_message({packet.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0))});
+        if (!message) {
+            return std::nullopt;
+        }
+        messages.push_back(*message);
+    }
+    return messages;
+}
+
+void wait_for_any(std::span<pollfd> watched, Instant deadline) {
+    const auto left = std::max(deadline - Clock::now(), Duration::zero());
+    const timespec timeout{left / Seconds(1), (left % Seconds(1)).count()};
+    ::ppoll(watched.data(), watched.size(), &timeout, nullptr);
+}
+
+} // namespace fathom::vfpga

@@ -1,0 +1,108 @@
+// The files through which slurmd, slurmstepd and fathomd meet on a host.
+#include "gres/node/folders.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace fathom::vfpga {
+namespace {
+
+Status make_folder(const Path& path, mode_t mode, const Account* owner) {
+    if (::mkdir(path.c_str(), mode) != 0) {
+        if (errno != EEXIST) {
+            return fail_errno("cannot create {}", path.native());
+        }
+    } else if (::chmod(path.c_str(), mode) != 0) {
+        return fail_errno("cannot set the rights of {}", path.native());
+    }
+    if (owner != nullptr && ::lchown(path.c_str(), owner->uid, owner->gid) != 0) {
+        return fail_errno("cannot give {} to {}", path.native(), owner->name);
+    }
+    return {};
+}
+
+} // namespace
+
+Result<Folders> Folders::make(const Settings& settings) {
+    const auto service = find_account(settings.user);
+    if (!service) {
+        return fail("{}; create it, or set fathom_user", service.error().message);
+    }
+    Folders folders;
+    folders.top_ = settings.spool / "vfpga";
+    folders.service_ = *service;
+    // Jobs can reach their own pages in tenants(), but cannot list it, or lock it.
+    return make_folder(settings.spool, 0755, nullptr)
+        .and_then([&] { return make_folder(folders.top_, 0755, nullptr); })
+        .and_then([&] { return make_folder(folders.tenants(), 0711, &*service); })
+        .and_then([&] { return make_folder(folders.memory(), 0700, &*service); })
+        .map([&] { return folders; });
+}
+
+std::vector<Path> Folders::list(std::string_view extension) const {
+    std::vector<Path> paths;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(tenants(), ignored)) {
+        if (entry.path().extension() == extension) {
+            paths.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(paths);
+    return paths;
+}
+
+Result<Descriptor> Folders::lock() const {
+    auto folder = open_file(tenants(), O_RDONLY | O_DIRECTORY);
+    if (folder && TEMP_FAILURE_RETRY(::flock(folder->get(), LOCK_EX)) != 0) {
+        return fail_errno("cannot lock {}", tenants().native());
+    }
+    return folder;
+}
+
+Result<Descriptor> Folders::create_held(const Path& path, std::string_view text) const {
+    ::unlink(path.c_str());
+    auto file = open_file(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND, 0600);
+    if (!file) {
+        return file;
+    }
+    // Locked before it is written, so that nobody reads it and takes it for abandoned.
+    if (TEMP_FAILURE_RETRY(::flock(file->get(), LOCK_EX)) != 0 ||
+        ::fchown(file->get(), service_.uid, service_.gid) != 0) {
+        return fail_errno("cannot take {}", path.native());
+    }
+    if (const Status written = write_all(*file, text, path); !written) {
+        ::unlink(path.c_str());
+        return failure_of(written);
+    }
+    return file;
+}
+
+bool is_held(const Descriptor& file) {
+    return ::flock(file.get(), LOCK_SH | LOCK_NB) != 0;
+}
+
+Result<Descriptor> announce(const Folders& folders, const std::string& node,
+                            std::span<const Board> boards) {
+    return folders.create_held(folders.tenants() / (node + ".boards"),
+                               to_document(to_lines(boards)));
+}
+
+std::vector<Announcement> read_announcements(const Folders& folders) {
+    std::vector<Announcement> announcements;
+    for (const Path& path : folders.list(".boards")) {
+        const auto file = open_file(path, O_RDONLY);
+        auto boards =
+            file.and_then([&](const Descriptor& open) { return read_document(open, path); })
+                .and_then(boards_from);
+        if (boards) {
+            announcements.push_back({path.stem(), std::move(*boards), is_held(*file)});
+        }
+    }
+    return announcements;
+}
+
+} // namespace fathom::vfpga

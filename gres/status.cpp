@@ -1,0 +1,147 @@
+// The boards' current state in the store: boards/NODE.state, and boards/failed/NODE.BOARD.
+#include "gres/status.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace fathom::vfpga {
+namespace {
+
+constexpr double thousandths = 1e3;
+
+Path states_folder(const Path& store) {
+    return store / "boards";
+}
+
+Path failures_folder(const Path& store) {
+    return states_folder(store) / "failed";
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+    std::vector<Path> paths;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
+        if (!entry.path().filename().native().starts_with('.')) {
+            paths.push_back(entry.path());
+        }
+    }
+    // node9 comes before node10.
+    std::ranges::sort(paths, [](const Path& one, const Path& other) {
+        return ::strverscmp(one.c_str(), other.c_str()) < 0;
+    });
+    return paths;
+}
+
+TenantState tenant_from(const Words& words) {
+    const auto seconds = [&](std::string_view key) {
+        return RealSeconds(words.number<std::int64_t>(key) / thousandths);
+    };
+    return {words.number<std::uint32_t>("job"),
+            words.number<unsigned>("slots"),
+            seconds("held"),
+            seconds("busy"),
+            seconds("waited"),
+            words.number<std::uint64_t>("peak"),
+            words.number<int>("bypassed") != 0};
+}
+
+} // namespace
+
+unsigned BoardState::slots_in_use() const {
+    unsigned count = 0;
+    for (const TenantState& tenant : tenants) {
+        count += tenant.slots;
+    }
+    return count;
+}
+
+// A board's line is followed by those of its tenants.
+std::vector<Words> to_lines(std::span<const BoardState> boards) {
+    const auto rounded = [](double value) { return std::llround(value * thousandths); };
+    std::vector<Words> lines;
+    for (const BoardState& state : boards) {
+        lines.push_back(to_words(state.board)
+                            .add("fault", state.fault)
+                            .add("loaded", state.image)
+                            .add("milliwatts", rounded(state.watts.value_or(0)))
+                            .add("live", state.plugin_live));
+        for (const TenantState& tenant : state.tenants) {
+            lines.emplace_back()
+                .add("job", tenant.job_id)
+                .add("slots", tenant.slots)
+                .add("held", rounded(tenant.held.count()))
+                .add("busy", rounded(tenant.busy.count()))
+                .add("waited", rounded(tenant.waited.count()))
+                .add("peak", tenant.peak_memory_bytes)
+                .add("bypassed", tenant.bypassed);
+        }
+    }
+    return lines;
+}
+
+std::vector<BoardState> read_board_states(const Path& store) {
+    std::vector<BoardState> states;
+    for (const Path& path : entries_of(states_folder(store))) {
+        const auto lines = path.extension() == ".state" ? read_document(path) : fail("other");
+        if (!lines || lines->empty()) {
+            continue;
+        }
+        const Timestamp updated(Seconds(lines->back().number<std::uint32_t>("updated")));
+        const std::size_t first = states.size();
+        for (const Words& words : *lines) {
+            if (auto board = board_from(words)) {
+                const auto milliwatts = words.number<std::uint32_t>("milliwatts");
+                states.push_back(
+                    {.node = path.stem(),
+                     .board = std::move(*board),
+                     .fault = words.text("fault"),
+                     .image = words.text("loaded"),
+                     .watts = milliwatts ? std::optional(milliwatts / thousandths) : std::nullopt,
+                     .plugin_live = words.number<int>("live") != 0,
+                     .updated = updated});
+            } else if (states.size() > first && !words.text("job").empty()) {
+                states.back().tenants.push_back(tenant_from(words));
+            }
+        }
+    }
+    return states;
+}
+
+Status write_board_states(const Path& store, const std::string& node,
+                          std::span<const BoardState> boards) {
+    std::error_code error;
+    // The store itself is never made here: it may be a mount that is not up yet.
+    std::filesystem::create_directory(states_folder(store), error);
+    std::filesystem::create_directory(failures_folder(store), error);
+    for (const BoardState& state : boards) {
+        const Path mark = failures_folder(store) / fmt::format("{}.{}", node, state.board.name);
+        if (state.fault.empty()) {
+            ::unlink(mark.c_str());
+        } else if (auto marked = replace_file(mark, "", 0644, Durability::survives_kill); !marked) {
+            return marked;
+        }
+    }
+    const Path path = states_folder(store) / (node + ".state");
+    if (boards.empty()) {
+        ::unlink(path.c_str());
+        return {};
+    }
+    std::vector<Words> lines = to_lines(boards);
+    lines.emplace_back().add("updated", now().time_since_epoch().count());
+    return replace_file(path, to_document(lines), 0644, Durability::survives_kill);
+}
+
+BoardNames read_failed_boards(const Path& store) {
+    BoardNames names;
+    for (const Path& path : entries_of(failures_folder(store))) {
+        if (path.has_extension()) {
+            names.emplace(path.stem(), path.extension().native().substr(1));
+        }
+    }
+    return names;
+}
+
+} // namespace fathom::vfpga
