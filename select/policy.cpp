@@ -1,6 +1,7 @@
 // The table of policies.
 #include "select/policy.hpp"
 
+#include "select/mrsch/mrsch.hpp"
 #include "select/plan/plan.hpp"
 #include "select/policies/backfill.hpp"
 #include "select/policies/easy.hpp"
@@ -12,6 +13,7 @@ namespace {
 
 constexpr std::array kinds{
     PolicyKind{"plan", "short jobs first, with a bound on every wait", make_plan},
+    PolicyKind{"mrsch", "a network that predicts what each choice will bring", make_mrsch},
     PolicyKind{"easy", "first come, first served, with one reservation", make_easy},
     PolicyKind{"backfill", "a model of stock Slurm", make_backfill},
 };

@@ -10,15 +10,6 @@ namespace {
 // Stands for a limit that the trace does not tell, until all of it has been read.
 constexpr Seconds unrecorded{0};
 
-// FNV-1a, which unlike std::hash is the same in every build.
-std::uint64_t kind_of(std::string_view job_name) {
-    std::uint64_t hash = 0xcbf29ce484222325;
-    for (const char letter : job_name) {
-        hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-    }
-    return job_name.empty() ? 0 : hash;
-}
-
 } // namespace
 
 void Entry::ask(std::optional<ResourceId> resource, Amount amount) {
@@ -96,7 +87,7 @@ Status TraceBuilder::add(Entry entry) {
         return lines_.blame(
             fmt::format("past the limit of {} jobs: split the trace by date", Trace::most_jobs));
     }
-    Job job{.eligible = entry.submit, .kind = kind_of(entry.job_name)};
+    Job job{.eligible = entry.submit, .kind = entry.kind};
     if (!machine_.nodes.empty()) {
         settle_nodes(entry, job);
     }

@@ -16,8 +16,8 @@ struct Entry {
     std::optional<Timestamp> start;
     Seconds runtime{};
     std::optional<Seconds> limit; // none: not recorded
-    std::string_view user;        // empty: unknown, as for the next two
-    std::string_view job_name;
+    std::string_view user;        // empty: unknown, as for the partition
+    std::uint64_t kind = 0;
     std::string_view partition;
     Amount nodes = 0;
     Demand demand;

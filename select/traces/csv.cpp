@@ -1,6 +1,7 @@
 // The plain CSV: job,submit,runtime,limit,user, then one column for each resource.
 #include "select/traces/formats.hpp"
 
+#include "select/job_kind.hpp"
 #include "select/traces/values.hpp"
 
 #include <algorithm>
@@ -112,7 +113,7 @@ private:
         }
         Entry entry{.id = field_in(fields_, columns_.job),
                     .user = field_in(fields_, columns_.user),
-                    .job_name = field_in(fields_, columns_.job_name),
+                    .kind = kind_of(field_in(fields_, columns_.job_name)),
                     .partition = field_in(fields_, columns_.partition)};
         entry.submit = value(columns_.submit, "seconds or YYYY-MM-DDTHH:MM:SS",
                              [&](std::string_view text) { return calendar_.parse(text); });

@@ -1,6 +1,7 @@
 #include "select/traces/sacct_job.hpp"
 
 #include "common/text.hpp"
+#include "select/job_kind.hpp"
 
 #include <algorithm>
 #include <array>
@@ -153,7 +154,7 @@ Result<SacctJobs::Reading> SacctJobs::read(const Fields& fields) {
                 .start = time(start_),
                 .limit = duration(limit_raw_, std::chrono::minutes(1), limit_),
                 .user = text(user_),
-                .job_name = text(job_name_),
+                .kind = kind_of(text(job_name_)),
                 .partition = text(partition_)};
     const auto end = time(end_);
     const Seconds on_the_clock = entry.start && end ? *end - *entry.start : Seconds(0);

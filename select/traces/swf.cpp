@@ -89,17 +89,13 @@ private:
         return {};
     }
 
-    [[nodiscard]] std::string_view name_in(std::size_t index) const {
-        return words_[index] == "-1" ? "" : words_[index];
-    }
-
     Entry entry(Amount cpus) {
         Entry entry{.id = words_[field::job],
                     .submit = Timestamp(Seconds(numbers_[field::submit])),
                     .runtime = Seconds(numbers_[field::runtime]),
                     .limit = Seconds(numbers_[field::limit]),
-                    .user = name_in(field::user),
-                    .job_name = name_in(field::executable)};
+                    .user = words_[field::user] == "-1" ? "" : words_[field::user],
+                    .kind = parse_number<std::uint64_t>(words_[field::executable]).value_or(0)};
         if (numbers_[field::wait] >= 0) {
             entry.start = entry.submit + Seconds(numbers_[field::wait]);
         }

@@ -4,6 +4,7 @@
 #include "common/text.hpp"
 #include "tools/sfathom/command.hpp"
 #include "tools/sfathom/replay/comparison.hpp"
+#include "tools/sfathom/replay/page.hpp"
 #include "tools/sfathom/replay/trace_options.hpp"
 
 #include <fmt/format.h>
@@ -23,6 +24,7 @@ constexpr Flag flags[] = {
     {"max-wait", '\0', "TIME", "As fathom_max_wait: minutes, or [D-]HH:MM:SS"},
     {"model", '\0', "FILE", "As fathom_model: a model from sfathom train, for mrsch"},
     {"schedule", '\0', "FILE", "Write each job's start under --policy as CSV"},
+    {"html", '\0', "FILE", "Compare every policy, and plot it on one self-contained page"},
 };
 
 Result<select::PolicyOptions> options_of(const Arguments& arguments) {
@@ -34,6 +36,10 @@ Result<select::PolicyOptions> options_of(const Arguments& arguments) {
         }
     }
     return options;
+}
+
+bool compares(const Arguments& arguments) {
+    return arguments.has("compare") || arguments.has("html");
 }
 
 // The first is the baseline.
@@ -54,11 +60,9 @@ std::vector<std::string> policies_to_run(const std::string& chosen, bool compare
 
 Result<Outcome> run_policy(const select::Workload& workload, const std::string& name,
                            const select::PolicyOptions& options) {
-    return make_policy(name, options)
-        .and_then([&](const auto& policy) { return replay(workload, *policy); })
-        .map([&](const select::Schedule& schedule) {
-            return Outcome{name, schedule, figures_of(workload, schedule)};
-        });
+    return make_policy(name, options).and_then([&](const auto& policy) {
+        return outcome_of(workload, *policy, name);
+    });
 }
 
 Result<std::vector<Outcome>> run_policies(const select::Workload& workload,
@@ -96,19 +100,22 @@ std::string schedule_csv(const select::Workload& workload, const select::Schedul
 Status report(const Arguments& arguments, const select::Trace& trace,
               std::vector<Outcome> outcomes) {
     const select::Workload& workload = trace.workload;
-    const bool compare = arguments.has("compare");
+    const bool compare = compares(arguments);
     if (compare && !trace.recorded_starts.empty()) {
         outcomes.push_back(
             {"as recorded", trace.recorded_starts, figures_of(workload, trace.recorded_starts)});
-    }
-    for (const std::string& line : describe(trace)) {
-        fmt::print("{}\n", escape_terminal(line));
     }
     std::vector<Section> sections = summary_of(workload, outcomes);
     if (compare) {
         std::ranges::move(breakdown_of(outcomes), std::back_inserter(sections));
     }
+    print_description(trace);
     fmt::print("{}", format_sections(sections, outcomes));
+    if (const auto path = arguments.value("html")) {
+        const std::string name = Path(arguments.operands.front()).filename();
+        return write_output(*path,
+                            replay_page(name, describe(trace), workload, outcomes, sections));
+    }
     return {};
 }
 
@@ -126,7 +133,7 @@ Result<int> run_replay(const Arguments& arguments) {
     const std::string chosen =
         lowercase(arguments.value("policy").value_or(parse_settings("").settings.policy));
     auto outcomes =
-        run_policies(trace->workload, policies_to_run(chosen, arguments.has("compare")), *options);
+        run_policies(trace->workload, policies_to_run(chosen, compares(arguments)), *options);
     if (!outcomes) {
         return failure_of(outcomes);
     }

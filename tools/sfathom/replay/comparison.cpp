@@ -32,13 +32,20 @@ Section by_group(std::string title, std::span<const Outcome> outcomes,
     const std::vector<Waits>& first = outcomes.front().figures.*groups;
     for (std::size_t group = 0; group < std::min(first.size(), most); ++group) {
         section.measures.push_back(measure(
-            fmt::format("{} ({} jobs)", first[group].label, first[group].jobs), Unit::duration,
+            fmt::format("{}: {} jobs", first[group].label, first[group].jobs), Unit::duration,
             outcomes, [&](const Figures& of) { return (of.*groups)[group].mean.count(); }));
     }
     return section;
 }
 
 } // namespace
+
+Result<Outcome> outcome_of(const select::Workload& workload, select::Policy& policy,
+                           const std::string& name) {
+    return replay(workload, policy).map([&](const select::Schedule& schedule) {
+        return Outcome{name, schedule, figures_of(workload, schedule)};
+    });
+}
 
 std::vector<Section> summary_of(const select::Workload& workload,
                                 std::span<const Outcome> outcomes) {

@@ -15,6 +15,9 @@ struct Outcome {
     select::Figures figures;
 };
 
+Result<Outcome> outcome_of(const select::Workload& workload, select::Policy& policy,
+                           const std::string& name);
+
 enum class Unit { duration, number, percent };
 
 struct Measure {

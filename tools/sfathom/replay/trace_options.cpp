@@ -1,5 +1,6 @@
 #include "tools/sfathom/replay/trace_options.hpp"
 
+#include "common/escape.hpp"
 #include "common/text.hpp"
 
 #include <fmt/format.h>
@@ -63,6 +64,12 @@ std::vector<std::string> describe(const select::Trace& trace) {
                                     fmt::join(trace.ignored, ", ")));
     }
     return lines;
+}
+
+void print_description(const select::Trace& trace) {
+    for (const std::string& line : describe(trace)) {
+        fmt::print("{}\n", escape_terminal(line));
+    }
 }
 
 Status check_output(const Arguments& arguments, std::string_view flag) {

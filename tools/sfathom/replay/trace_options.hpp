@@ -21,6 +21,7 @@ Result<select::Trace> load_trace(const Arguments& arguments);
 
 // A few lines on what will be replayed, and on what was skipped or changed and why.
 std::vector<std::string> describe(const select::Trace& trace);
+void print_description(const select::Trace& trace);
 
 // Fails if the flag names a file that the command reads.
 Status check_output(const Arguments& arguments, std::string_view flag);

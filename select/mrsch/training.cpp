@@ -1,0 +1,164 @@
+#include "select/mrsch/training.hpp"
+
+#include "select/mrsch/branches.hpp"
+#include "select/mrsch/generator.hpp"
+#include "select/mrsch/learner.hpp"
+#include "select/mrsch/mrsch.hpp"
+#include "select/replay/figures.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace fathom::select::mrsch {
+namespace {
+
+constexpr std::size_t episode_jobs = 2000;
+constexpr std::size_t choices_per_fork = 40;
+constexpr std::size_t most_forks = 200;
+constexpr std::size_t branches_per_fork = 4;
+constexpr std::size_t examples_per_step = 2;
+// Steps are small until the memory holds this many examples, lest the first few undo a good model.
+constexpr float warm_up = 2000;
+
+double uniform(std::mt19937_64& random, double low, double high) {
+    return std::uniform_real_distribution(low, high)(random);
+}
+
+// Schedules as the policy does, but sometimes takes a job at random, and sometimes forks.
+class Explorer final : public MrschPolicy {
+public:
+    Explorer(const Network& network, Seconds max_wait, const Workload& workload, double epsilon,
+             std::mt19937_64& random)
+        : MrschPolicy(network, max_wait), workload_(workload), random_(random) {
+        coach_ = [this, epsilon](const Window& window, std::size_t best) {
+            if (random_() % choices_per_fork == 0 && examples_.size() < most_forks) {
+                fork(window, best);
+            }
+            return uniform(random_, 0, 1) < epsilon ? random_() % window.jobs.size() : best;
+        };
+    }
+
+    void decide(const Snapshot& snapshot, Decision& decision) override {
+        snapshot_ = &snapshot;
+        decision_ = &decision;
+        MrschPolicy::decide(snapshot, decision);
+    }
+
+    std::vector<Result<Example>>& examples() { return examples_; }
+
+private:
+    // The best job and a few others, mostly its close rivals, since no other error changes a
+    // choice.
+    std::vector<std::size_t> places_to_try(const Window& window, std::size_t best) {
+        std::vector<std::size_t> rivals(window.jobs.size());
+        std::iota(rivals.begin(), rivals.end(), 0);
+        std::erase(rivals, best);
+        std::ranges::stable_sort(rivals, std::greater<>(),
+                                 [&](std::size_t place) { return window.values[place]; });
+        std::vector<std::size_t> places{best};
+        while (places.size() < branches_per_fork && !rivals.empty()) {
+            const std::size_t among = 1 + random_() % rivals.size();
+            const auto rival = rivals.begin() + static_cast<std::ptrdiff_t>(random_() % among);
+            places.push_back(*rival);
+            rivals.erase(rival);
+        }
+        return places;
+    }
+
+    void fork(const Window& window, std::size_t best) {
+        // Once nothing more arrives, the future is unlike any that a live queue has.
+        if (snapshot_->now < workload_.jobs[workload_.jobs.size() * 19 / 20].job.eligible) {
+            const Fork fork{workload_, *snapshot_, experience_, *decision_, agent_.scale(), window};
+            examples_.push_back(follow_branches(fork, places_to_try(window, best), network_));
+        }
+    }
+
+    const Workload& workload_;
+    std::mt19937_64& random_;
+    const Snapshot* snapshot_ = nullptr;
+    const Decision* decision_ = nullptr;
+    std::vector<Result<Example>> examples_;
+};
+
+// Sites bound waits more or less tightly, so each episode draws a bound near EASY's longest wait.
+Result<Seconds> draw_max_wait(const Workload& workload, std::mt19937_64& random) {
+    const double factor = uniform(random, 0.6, 1.5);
+    return make_policy("easy", {})
+        .and_then([&](const auto& easy) { return replay(workload, *easy); })
+        .map([&](const Schedule& schedule) {
+            const Seconds longest = figures_of(workload, schedule).all.longest;
+            return std::chrono::ceil<Seconds>(longest * factor) + Seconds(1);
+        });
+}
+
+// Returns how many examples the episode gave.
+Result<std::size_t> play(const Workload& workload, double epsilon, Learner& learner,
+                         std::mt19937_64& random) {
+    const auto max_wait = draw_max_wait(workload, random);
+    if (!max_wait) {
+        return failure_of(max_wait);
+    }
+    Explorer explorer(learner.network(), *max_wait, workload, epsilon, random);
+    if (const auto schedule = replay(workload, explorer); !schedule) {
+        return failure_of(schedule);
+    }
+    for (Result<Example>& example : explorer.examples()) {
+        if (!example) {
+            return failure_of(example);
+        }
+        learner.remember(std::move(*example));
+    }
+    return explorer.examples().size();
+}
+
+} // namespace
+
+Workload slice_of(const Workload& workload, std::size_t first, std::size_t count) {
+    Workload slice{.resources = workload.resources, .users = workload.users};
+    for (const PastJob& past : std::span(workload.jobs).subspan(first, count)) {
+        slice.jobs.push_back(past);
+        slice.jobs.back().job.id = slice.jobs.size() - 1;
+    }
+    return slice;
+}
+
+Episodes generated_episodes() {
+    return [](std::uint64_t seed) { return generate_workload(seed, episode_jobs); };
+}
+
+Episodes episodes_from(const Workload& history) {
+    return [&history](std::uint64_t seed) {
+        const std::size_t count = std::min(episode_jobs, history.jobs.size());
+        return slice_of(history, seed % (history.jobs.size() - count + 1), count);
+    };
+}
+
+Result<Network> train(const Network& network, const Course& course) {
+    std::mt19937_64 random(course.seed);
+    Learner learner(network);
+    Progress progress;
+    while (progress.episodes < course.length) {
+        const float left = 1 - static_cast<float>(progress.episodes) / course.length;
+        const double epsilon = 0.05 * left;
+        const auto examples = play(course.episodes(random()), epsilon, learner, random);
+        if (!examples) {
+            return failure_of(examples);
+        }
+        progress.examples += *examples;
+        if (*examples > 0) {
+            const float rate =
+                course.rate * (0.05F + left) * std::min(progress.examples / warm_up, 1.0F);
+            progress.error = learner.fit(1 + *examples / examples_per_step, rate, random);
+        }
+        ++progress.episodes;
+        if (course.report) {
+            course.report(progress);
+        }
+    }
+    if (progress.examples == 0) {
+        return fail("the jobs hardly ever compete, so there is nothing to learn from");
+    }
+    return learner.network();
+}
+
+} // namespace fathom::select::mrsch
