@@ -23,6 +23,12 @@ struct Interval {
     double end; // seconds since the epoch
     Tally<Measure> measured;
     std::uint32_t cpu;
+
+    void add(const Interval& later) {
+        end = later.end;
+        measured.add(later.measured);
+        cpu = later.cpu;
+    }
 };
 
 // One thread.
@@ -49,6 +55,12 @@ struct Fragments {
     float count;
     float computation; // seconds before the call
     float call;        // seconds in it
+
+    void add(const Fragments& more) {
+        count += more.count;
+        computation += more.computation;
+        call += more.call;
+    }
 };
 
 // One edge of a thread's state transition graph: the computation from one call to the next, and

@@ -187,11 +187,27 @@ private:
 JudgedThread judge_thread(const Recording& recording, std::uint32_t track,
                           const SiteIndex& site_index) {
     Judge judge(recording, track);
+    // How long a call waits for peers depends on what came before it. IO depends on its size alone.
+    std::map<std::array<std::uint32_t, 3>, Series> io_calls;
     for (const Series& series : series_of(recording)) {
-        if (series.owner == track + 1) {
-            judge.compare({series, true});
-            judge.compare({series, false});
+        if (series.owner != track + 1) {
+            continue;
         }
+        judge.compare({series, true});
+        if (series.is_io == 0) {
+            judge.compare({series, false});
+            continue;
+        }
+        Series& calls = io_calls[{series.to.module, series.to.offset, series.size_class}];
+        calls.from = calls.to = series.to;
+        calls.size_class = series.size_class;
+        calls.is_io = 1;
+        for (std::size_t index = 0; index < max_intervals; ++index) {
+            calls.intervals[index].add(series.intervals[index]);
+        }
+    }
+    for (const auto& [key, calls] : io_calls) {
+        judge.compare({calls, false});
     }
     return judge.finish(site_index);
 }

@@ -5,22 +5,17 @@
 
 namespace fathom::variance {
 
-inline constexpr std::string_view network_cause = "network";
-
 struct Slowdown {
     std::size_t row = 0;
+    Part part{};
     std::size_t begin = 0; // these two index the row's periods
     std::size_t end = 0;
     Diagnosis diagnosis;
     float loss = 0;    // in seconds
     float waiting = 0; // of other ranks, for this one
 
-    [[nodiscard]] bool is_network() const { return diagnosis.cause == network_cause; }
-
-    // What it lost in one of its periods.
-    [[nodiscard]] float loss_in(const Period& period) const {
-        return is_network() ? period[Judged::communication_excess] : period.own_loss();
-    }
+    // No rank is to blame for these.
+    [[nodiscard]] bool is_network() const { return part == Part::waiting; }
 };
 
 // In the order of rows.

@@ -1,5 +1,5 @@
-// The staged breakdown: first suspension against running, then the kind of suspension or, with
-// hardware counters, the top-down categories of the running.
+// The later stages of the diagnosis: faults by least squares, and the running that is left by the
+// top-down categories where there are hardware counters, or else by the yardstick.
 #include "spank/variance/analysis/diagnosis.hpp"
 
 #include "spank/variance/analysis/statistics.hpp"
@@ -21,10 +21,14 @@ constexpr float dearest_minor_fault = 200e-6F; // clearing a huge page
 constexpr float dearest_major_fault = 20e-3F;
 constexpr float dearest_disk_block = 1e-3F;
 
+// Faults are the cause if they explain this much. They also cost time in cold caches.
+constexpr float fault_share = 0.35F;
+
 struct Stretch {
     Period sum;
     Counters counters;
     std::size_t periods = 0;
+    float loss = 0;
 
     void add(const Timeline& timeline, std::size_t index) {
         sum.add(timeline.periods[index]);
@@ -32,6 +36,7 @@ struct Stretch {
             counters.add(timeline.counters[index]);
         }
         ++periods;
+        loss += timeline.periods[index].own_loss();
     }
 };
 
@@ -50,43 +55,38 @@ Stretch normal_for(const Job& job, const Row& row, std::size_t begin, std::size_
     return usable ? normal : Stretch{job.typical, job.typical_counters};
 }
 
-float extra(const Period& slow, const Period& normal, auto quantity) {
-    const float usual = quantity(normal) / normal[Measure::wall] * slow[Measure::wall];
-    return std::max(quantity(slow) - usual, 0.0F);
-}
-
 float extra(const Period& slow, const Period& normal, Measure measure) {
-    return extra(slow, normal, [&](const Period& period) { return period[measure]; });
+    const float usual = normal[measure] / normal[Measure::wall] * slow[Measure::wall];
+    return std::max(slow[measure] - usual, 0.0F);
 }
 
-float asleep(const Period& period) {
-    return period[Measure::wall] - period[Measure::on_cpu] - period[Measure::denied];
-}
+// One part of a stretch's loss, and what it is compared with.
+struct Case {
+    const Row& row;
+    Part part;
+    Stretch slow;
+    Stretch normal;
+    float loss = 0; // to that part
+};
 
 // The operating system only counts faults, so their time comes from a fit over the rank's periods.
-float fault_time(const Row& row, const Period& slow, const Stretch& normal) {
-    const float major_faults = extra(slow, normal.sum, Measure::major_faults);
-    const float most_minor = most_fault_time(slow, normal.sum);
-    const float most_major =
-        std::min(extra(slow, normal.sum, asleep), major_faults * dearest_major_fault);
-    if (normal.periods == 0) {
-        return most_minor + most_major;
+// Switches are in the fit so that their cost is not put down to faults.
+float fitted_time(const Case& problem, Measure faults, float most) {
+    if (problem.normal.periods == 0) {
+        return most;
     }
-    constexpr std::array counts{Measure::minor_faults, Measure::major_faults,
-                                Measure::voluntary_switches, Measure::involuntary_switches};
+    const std::array counts{faults, Measure::voluntary_switches, Measure::involuntary_switches};
     std::array<std::vector<double>, counts.size()> factors;
-    std::vector<double> unexplained;
-    for (const Period& period : row.timeline.periods) {
+    std::vector<double> losses;
+    for (const Period& period : problem.row.timeline.periods) {
         for (std::size_t factor = 0; factor < counts.size(); ++factor) {
             factors[factor].push_back(period[counts[factor]]);
         }
-        unexplained.push_back(period.own_loss() - period[Measure::denied] -
-                              period[Judged::io_excess]);
+        losses.push_back(loss_to(problem.part, problem.row, period));
     }
-    const auto costs = least_squares(factors, unexplained);
-    const double fitted =
-        costs[0] * extra(slow, normal.sum, Measure::minor_faults) + costs[1] * major_faults;
-    return static_cast<float>(std::clamp<double>(fitted, 0, most_minor + most_major));
+    const double each = least_squares(factors, losses).front();
+    const double fitted = each * extra(problem.slow.sum, problem.normal.sum, faults);
+    return static_cast<float>(std::clamp<double>(fitted, 0, most));
 }
 
 std::string percent(float part, float whole) {
@@ -127,23 +127,63 @@ std::optional<Diagnosis> top_down(const Counters& slow, const Counters& normal) 
                                 : verdict("memory-bound", "waiting for caches", *memory - *dram);
 }
 
-Diagnosis diagnose_running(const Stretch& slow, const Stretch& normal, float running, float loss) {
-    if (auto category = top_down(slow.counters, normal.counters)) {
-        return *category;
+// "93% of the excess", where the excess is all that the rank itself lost in the stretch.
+std::string share_of_excess(const Case& problem, float seconds) {
+    return percent(std::min(seconds, problem.loss), std::max(problem.slow.loss, problem.loss)) +
+           " of the excess";
+}
+
+std::optional<Diagnosis> by_faults(const Case& problem, Measure faults, float most) {
+    const float seconds = fitted_time(problem, faults, most);
+    if (seconds <= fault_share * problem.loss) {
+        return std::nullopt;
     }
-    if (const float core = slow_core_time(slow.sum, normal.sum); core > running / 2) {
-        return {"on-cpu", fmt::format("the core itself ran slower, which explains {} of the excess",
-                                      percent(core, loss))};
+    return Diagnosis{"page-faults",
+                     fmt::format("{:.0f} {} faults explain {}", problem.slow.sum[faults],
+                                 faults == Measure::minor_faults ? "minor" : "major",
+                                 share_of_excess(problem, seconds))};
+}
+
+Diagnosis why_blocked(const Case& problem) {
+    const auto more = [&](Measure measure) {
+        return extra(problem.slow.sum, problem.normal.sum, measure);
+    };
+    if (auto faults = by_faults(problem, Measure::major_faults,
+                                more(Measure::major_faults) * dearest_major_fault)) {
+        return *faults;
     }
-    const char* meaning = slow.counters.all_instructions > 0
-                              ? "in no one top-down category"
-                              : "slower hardware or more work, with no counters to tell which";
-    return {"on-cpu",
-            fmt::format("on the CPU for {} of the excess: {}", percent(running, loss), meaning),
+    const std::string share = share_of_excess(problem, problem.loss);
+    if (more(Measure::disk_blocks) * dearest_disk_block > problem.loss) {
+        return {"io", "blocked, with more disk traffic than usual, for " + share};
+    }
+    return {"cpu-contention", "off the CPU, stopped or asleep rather than preempted, for " + share,
             false};
 }
 
+Diagnosis why_running(const Case& problem) {
+    const Period& slow = problem.slow.sum;
+    const Period& normal = problem.normal.sum;
+    if (auto faults = by_faults(problem, Measure::minor_faults, most_fault_time(slow, normal))) {
+        return *faults;
+    }
+    if (auto category = top_down(problem.slow.counters, problem.normal.counters)) {
+        return *category;
+    }
+    if (const float core = slow_core_time(slow, normal); core > problem.loss / 2) {
+        return {"on-cpu",
+                "the core itself ran slower, which explains " + share_of_excess(problem, core)};
+    }
+    const char* meaning = problem.slow.counters.all_instructions > 0
+                              ? ", in no one top-down category"
+                              : ": slower hardware or more work, with no counters to tell which";
+    return {"on-cpu", "on the CPU for " + share_of_excess(problem, problem.loss) + meaning, false};
+}
+
 } // namespace
+
+float extra_sleep(const Period& slow, const Period& normal) {
+    return slow.asleep() - normal.asleep() / normal[Measure::wall] * slow[Measure::wall];
+}
 
 float slow_core_time(const Period& slow, const Period& normal) {
     const float now = slow[Measure::yardstick_time] * normal[Measure::yardstick_runs];
@@ -157,50 +197,26 @@ float most_fault_time(const Period& slow, const Period& normal) {
                       faults * dearest_minor_fault);
 }
 
-Diagnosis diagnose(const Job& job, const Row& row, std::size_t begin, std::size_t end, float loss) {
-    Stretch stretch;
+Diagnosis diagnose(const Job& job, const Row& row, Part part, std::size_t begin, std::size_t end) {
+    Case problem{row, part};
     for (std::size_t index = begin; index < end; ++index) {
-        stretch.add(row.timeline, index);
+        problem.slow.add(row.timeline, index);
+        problem.loss += loss_to(part, row, row.timeline.periods[index]);
     }
-    const Stretch normal = normal_for(job, row, begin, end);
-    const Period& slow = stretch.sum;
-
-    const float denied = slow[Measure::denied];
-    const float denied_in_io = denied * slow[Measure::io] / slow[Measure::wall];
-    const float io = std::max(slow[Judged::io_excess] - denied_in_io, 0.0F);
-    const float faults = fault_time(row, slow, normal);
-    const float rest = std::max(loss - denied - io - faults, 0.0F);
-    const float blocked = std::clamp(extra(slow, normal.sum, asleep) - io, 0.0F, rest);
-    const float running = rest - blocked;
-
-    const float largest = std::max({denied, io, faults, blocked, running});
-    if (largest == denied) {
-        return {
-            "cpu-contention",
-            fmt::format("ready to run but off the CPU for {} of the excess, preempted {:.0f} times",
-                        percent(denied, loss), slow[Measure::involuntary_switches])};
+    switch (part) {
+    case Part::denied:
+        return {"cpu-contention",
+                fmt::format("ready to run but off the CPU for {}, preempted {:.0f} times",
+                            share_of_excess(problem, problem.loss),
+                            problem.slow.sum[Measure::involuntary_switches])};
+    case Part::io:
+        return {"io", "in IO calls for " + share_of_excess(problem, problem.loss)};
+    case Part::waiting:
+        return {"network", "communication took longer although no rank was late"};
+    default:
+        problem.normal = normal_for(job, row, begin, end);
+        return part == Part::blocked ? why_blocked(problem) : why_running(problem);
     }
-    if (largest == io) {
-        return {"io", fmt::format("in IO calls for {} of the excess", percent(io, loss))};
-    }
-    if (largest == faults) {
-        return {"page-faults",
-                fmt::format("{:.0f} minor and {:.0f} major faults explain {} of the excess",
-                            slow[Measure::minor_faults], slow[Measure::major_faults],
-                            percent(faults, loss))};
-    }
-    if (largest == running) {
-        return diagnose_running(stretch, normal, running, loss);
-    }
-    if (extra(slow, normal.sum, Measure::disk_blocks) * dearest_disk_block > blocked) {
-        return {"io",
-                fmt::format("blocked, with more disk traffic than usual, for {} of the excess",
-                            percent(blocked, loss))};
-    }
-    return {"cpu-contention",
-            fmt::format("off the CPU for {} of the excess, stopped or asleep rather than preempted",
-                        percent(blocked, loss)),
-            false};
 }
 
 } // namespace fathom::variance

@@ -1,7 +1,7 @@
-// The staged breakdown of the time that one rank lost in a stretch of columns.
+// The later stages of the diagnosis: the cause of one part of what a rank lost in a stretch.
 #pragma once
 
-#include "spank/variance/analysis/job.hpp"
+#include "spank/variance/analysis/breakdown.hpp"
 
 namespace fathom::variance {
 
@@ -13,8 +13,11 @@ struct Diagnosis {
     bool is_certain = true;
 };
 
-// `begin` and `end` index the row's periods, and `loss` is what it lost there, in seconds.
-Diagnosis diagnose(const Job& job, const Row& row, std::size_t begin, std::size_t end, float loss);
+// `begin` and `end` index the row's periods.
+Diagnosis diagnose(const Job& job, const Row& row, Part part, std::size_t begin, std::size_t end);
+
+// The seconds of `slow` that it slept more than usual.
+float extra_sleep(const Period& slow, const Period& normal);
 
 // The seconds of `slow` that a slower core explains, going by the yardstick.
 float slow_core_time(const Period& slow, const Period& normal);

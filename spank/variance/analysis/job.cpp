@@ -8,13 +8,24 @@
 namespace fathom::variance {
 namespace {
 
+float usually_asleep(const Timeline& timeline) {
+    std::vector<Weighted> shares;
+    for (const Period& period : timeline.periods) {
+        if (const float wall = period[Measure::wall]; wall > 0) {
+            shares.push_back({period.asleep() / wall, wall});
+        }
+    }
+    return quantile(std::move(shares), 0.25F);
+}
+
 void gather_rows(Job& job) {
     for (NodeProfile& node : job.nodes) {
         for (Timeline& timeline : node.timelines) {
             const Period total = timeline.total();
             if (total[Measure::wall] > 0) {
-                job.rows.push_back(
-                    {.node = &node, .timeline = std::move(timeline), .total = total});
+                Row& row = job.rows.emplace_back(Row{.node = &node, .total = total});
+                row.usually_asleep = usually_asleep(timeline);
+                row.timeline = std::move(timeline);
             }
         }
         node.timelines.clear();

@@ -13,6 +13,7 @@ struct Row {
     Timeline timeline;
     std::size_t offset = 0; // the job's column of the first period
     Period total;
+    float usually_asleep = 0; // as a share of its time
 
     // How much slower than its peers it is throughout, as a share of its time, without any sign
     // that the machine is at fault.

@@ -69,15 +69,17 @@ std::vector<bool> lagging_nodes(const Job& job, const std::vector<Lag>& lags) {
 
 bool machine_is_at_fault(const Job& job, const Row& row, float lag) {
     const float seconds = lag * row.total[Measure::wall];
-    return slow_core_time(row.total, job.typical) > seconds / 2 ||
-           most_fault_time(row.total, job.typical) > seconds / 2;
+    return std::max({slow_core_time(row.total, job.typical),
+                     most_fault_time(row.total, job.typical),
+                     extra_sleep(row.total, job.typical)}) > seconds / 2;
 }
 
-void add_excess(Row& row, Judged excess, float share) {
+void add_excess(const Job& job, Row& row, Judged excess, float share) {
     for (Period& period : row.timeline.periods) {
         period.judged[excess] += share * period[Measure::wall];
     }
     row.slow_throughout = true;
+    row.usually_asleep = std::min(row.usually_asleep, job.typical.asleep());
 }
 
 } // namespace
@@ -89,17 +91,17 @@ void compare_with_peers(Job& job) {
         Row& row = job.rows[index];
         const Lag& lag = lags[index];
         if (lag.io >= least_lag) {
-            add_excess(row, Judged::io_excess, lag.io);
+            add_excess(job, row, Judged::io_excess, lag.io);
         }
         if (lag.counted >= least_lag) {
-            add_excess(row, Judged::computation_excess, lag.counted);
+            add_excess(job, row, Judged::computation_excess, lag.counted);
         }
         if (lag.uncounted < least_lag) {
             continue;
         }
         if (whole_node[row.node - job.nodes.data()] ||
             machine_is_at_fault(job, row, lag.uncounted)) {
-            add_excess(row, Judged::computation_excess, lag.uncounted);
+            add_excess(job, row, Judged::computation_excess, lag.uncounted);
         } else {
             row.imbalance = lag.uncounted;
         }

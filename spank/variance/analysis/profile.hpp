@@ -37,6 +37,10 @@ struct Period {
     [[nodiscard]] float operator[](Measure measure) const { return measured[measure]; }
     [[nodiscard]] float operator[](Judged part) const { return judged[part]; }
 
+    [[nodiscard]] float asleep() const {
+        return measured[Measure::wall] - measured[Measure::on_cpu] - measured[Measure::denied];
+    }
+
     // Time lost that is not waiting for others. Work that only used up slack has cost nothing.
     [[nodiscard]] float own_loss() const;
 

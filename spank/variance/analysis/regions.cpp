@@ -19,7 +19,7 @@ void for_each_loss(const Job& job, const Slowdown& slowdown, auto visit) {
     const Row& row = job.rows[slowdown.row];
     for (std::size_t index = slowdown.begin; index < slowdown.end; ++index) {
         const Period& period = row.timeline.periods[index];
-        visit(row.offset + index, period, std::max(slowdown.loss_in(period), 0.0F));
+        visit(row.offset + index, period, std::max(loss_to(slowdown.part, row, period), 0.0F));
     }
 }
 
@@ -77,7 +77,7 @@ Activity activity_of(const Slowdown& slowdown) {
     if (slowdown.is_network()) {
         return Activity::communication;
     }
-    return slowdown.diagnosis.cause == "io" ? Activity::io : Activity::computation;
+    return slowdown.part == Part::io ? Activity::io : Activity::computation;
 }
 
 SlowRegion describe(const Job& job, const std::vector<const Slowdown*>& members) {

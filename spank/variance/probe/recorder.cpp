@@ -25,9 +25,10 @@ constexpr Ticks long_fragment = 400;
 constexpr Ticks sample_period = 1000;
 constexpr std::uint64_t fewest_instructions = 200'000;
 
-// A transition earns a series once it has recurred and takes this share of a snapshot's time.
+// A transition earns a series once it has recurred: in several snapshots or, if it takes this many
+// seconds of one, in that one.
 constexpr std::uint8_t times_seen = 3;
-constexpr float least_share = 0.004F;
+constexpr float major_time = 200e-6F;
 
 // A logarithm with `fraction_bits` binary places.
 std::uint32_t class_of(std::uint64_t amount, int fraction_bits) {
@@ -208,12 +209,11 @@ void Recorder::write_out(Transition& transition, float tick_length, Tally<Measur
     measured[Measure::computation] += fragments.computation;
     measured[transition.is_io ? Measure::io : Measure::communication] += fragments.call;
 
-    transition.seen = std::min<std::uint32_t>(transition.seen + transition.count, times_seen);
-    const bool earns_series =
-        transition.seen == times_seen && transition.to != nullptr &&
-        fragments.computation + fragments.call >= least_share * shortest_interval;
-    if (transition.series == nullptr && earns_series) {
-        transition.series = writer_.new_series();
+    const bool is_major = fragments.computation + fragments.call >= major_time;
+    const std::uint32_t recurrences = is_major ? transition.count : 1;
+    transition.seen = std::min<std::uint32_t>(transition.seen + recurrences, times_seen);
+    if (transition.series == nullptr && transition.seen == times_seen && transition.to != nullptr) {
+        transition.series = writer_.new_series(is_major);
         if (Series* series = transition.series) {
             series->from = locate(recording_, transition.from);
             series->to = locate(recording_, transition.to);

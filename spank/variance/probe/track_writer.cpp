@@ -11,27 +11,14 @@ namespace {
 // The first thread makes the MPI calls, which need far more series than a worker's barriers.
 constexpr std::uint32_t kept_for_first_track = 192;
 
-void merge(Fragments& sum, const Fragments& more) {
-    sum.count += more.count;
-    sum.computation += more.computation;
-    sum.call += more.call;
-}
-
-void merge(Counters& sum, const Counters& more) {
-    sum.add(more);
-}
-
-void merge(Interval& sum, const Interval& later) {
-    sum.end = later.end;
-    sum.measured.add(later.measured);
-    sum.cpu = later.cpu;
-}
+// A minor transition may become slow later, and will then need its earlier times.
+constexpr std::uint32_t open_to_minor = 256;
 
 template <typename Cell>
 void merge_pairs(std::array<Cell, max_intervals>& cells) {
     for (std::size_t index = 0; index < max_intervals / 2; ++index) {
         cells[index] = cells[2 * index];
-        merge(cells[index], cells[2 * index + 1]);
+        cells[index].add(cells[2 * index + 1]);
     }
     std::ranges::fill(std::span(cells).last(max_intervals / 2), Cell{});
 }
@@ -43,9 +30,10 @@ TrackWriter::TrackWriter(Recording& recording, std::uint32_t track, double start
     track_.start = start;
 }
 
-Series* TrackWriter::new_series() {
+Series* TrackWriter::new_series(bool is_major) {
     const std::uint32_t used = std::atomic_ref(recording_.series_count).load();
-    if (number_ != 0 && used >= max_series - kept_for_first_track) {
+    if ((number_ != 0 && used >= max_series - kept_for_first_track) ||
+        (!is_major && used >= open_to_minor)) {
         return nullptr;
     }
     const std::uint32_t index = claim(recording_.series_count, max_series);
@@ -59,16 +47,16 @@ Series* TrackWriter::new_series() {
 }
 
 void TrackWriter::add(Series& series, const Fragments& fragments) const {
-    merge(series.intervals[open_], fragments);
+    series.intervals[open_].add(fragments);
 }
 
 void TrackWriter::add(const Counters& counters) const {
-    merge(recording_.counters[open_], counters);
+    recording_.counters[open_].add(counters);
 }
 
 void TrackWriter::advance(const Tally<Measure>& measured, double end, std::uint32_t cpu) {
     Interval& interval = track_.intervals[open_];
-    merge(interval, {end, measured, cpu});
+    interval.add({end, measured, cpu});
     track_.interval_count = open_ + 1;
     // Snapshots come a little early as often as a little late.
     if (interval.measured[Measure::wall] >= length_ - shortest_interval / 2 &&

@@ -15,8 +15,9 @@ class TrackWriter {
 public:
     TrackWriter(Recording& recording, std::uint32_t track, double start);
 
-    // Null if the file has no room for this thread's.
-    Series* new_series();
+    // Null if the file has no room for it. One that takes much time is major, and gets room
+    // longest.
+    Series* new_series(bool is_major);
 
     // These add to the open interval.
     void add(Series& series, const Fragments& fragments) const;

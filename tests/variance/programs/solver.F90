@@ -10,7 +10,7 @@ program solver
 #if BINDING == 1
   include 'mpif.h'
 #endif
-  integer, parameter :: n = 256
+  integer, parameter :: n = 32
   double precision, save :: grid(n, 0:n + 1), next(n, n)
   double precision :: seconds, start, elapsed(1), longest(1), first
   integer :: rank, ranks, error, sweep, log
@@ -31,7 +31,7 @@ program solver
     call MPI_Sendrecv(grid(:, n), n, MPI_DOUBLE_PRECISION, mod(rank + 1, ranks), 0, &
                       grid(:, 0), n, MPI_DOUBLE_PRECISION, mod(rank + ranks - 1, ranks), 0, &
                       MPI_COMM_WORLD, MPI_STATUS_IGNORE, error)
-    do sweep = 1, 20
+    do sweep = 1, 1500
       next = (grid(:, 0:n - 1) + grid(:, 1:n) + grid(:, 2:n + 1)) / 3
       grid(:, 1:n) = next
     end do
