@@ -41,7 +41,7 @@ public:
         }
         QuotedRows rows(lines_, header_.separator());
         while (const auto line = lines_.next()) {
-            if (line->starts_with('#')) {
+            if (line->starts_with("# ")) {
                 continue;
             }
             if (Status added = rows.split(*line, fields_).and_then([&] { return add(); }); !added) {

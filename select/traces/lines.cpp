@@ -32,6 +32,13 @@ Result<Lines> Lines::open(const Path& path) {
     if (lines.buffer_.find('\0') != std::string::npos) {
         return fail("{} is not UTF-8 text, plain or gzipped", path.native());
     }
+    if (lines.buffer_.empty() && lines.status_) {
+        return fail("{} is empty", path.native());
+    }
+    // Spreadsheets on a Mac end lines with a lone carriage return.
+    if (lines.buffer_.find('\n') == std::string::npos && lines.buffer_.find('\r') != std::string::npos) {
+        lines.line_end_ = '\r';
+    }
     lines.position_ = lines.buffer_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
     return lines;
 }
@@ -65,9 +72,9 @@ bool Lines::refill() {
 
 std::optional<std::string_view> Lines::next_physical() {
     ++number_;
-    std::size_t end = buffer_.find('\n', position_);
+    std::size_t end = buffer_.find(line_end_, position_);
     while (end == std::string::npos && buffer_.size() - position_ <= longest_line && refill()) {
-        end = buffer_.find('\n');
+        end = buffer_.find(line_end_);
     }
     const auto line = std::string_view(buffer_).substr(position_, end - position_);
     if (line.size() > longest_line) {

@@ -42,6 +42,7 @@ private:
     Path path_;
     std::unique_ptr<gzFile_s, Close> file_;
     std::string buffer_;
+    char line_end_ = '\n';
     std::size_t position_ = 0;
     std::size_t bytes_ = 0;
     std::size_t number_ = 0;

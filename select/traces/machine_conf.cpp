@@ -25,6 +25,17 @@ ConfLine with_defaults(ConfLine line, const ConfLine& defaults) {
     return line;
 }
 
+// Slurm refuses such a line. Reading around it could silently make the machine smaller.
+std::optional<std::string> stray_word(const ConfLine& line) {
+    for (const auto& [key, value] : line.pairs) {
+        if (value.empty() && line.text.find(key + "=") == std::string::npos) {
+            return key;
+        }
+    }
+    const std::string& name = line.pairs.front().second;
+    return name.empty() || name.find('=') != std::string::npos ? std::optional(name) : std::nullopt;
+}
+
 Result<Amount> count_of(const ConfLine& line, std::string_view key, Amount otherwise) {
     const auto text = line.find(key);
     if (!text) {
@@ -107,6 +118,9 @@ public:
             for (const ConfLine& line : conf.lines) {
                 if (!line.starts_with(key)) {
                     continue;
+                }
+                if (const auto word = stray_word(line)) {
+                    return fail("{}: cannot read {}: the line takes Key=Value pairs with blanks between them", line.place, excerpt(*word));
                 }
                 if (equal_ignoring_case(*line.find(key), "DEFAULT")) {
                     defaults = with_defaults(line, defaults);

@@ -84,24 +84,37 @@ private:
         return {};
     }
 
+    // The row, with as many further fields in each column as `extra` says.
+    [[nodiscard]] std::vector<std::string> joined(const std::vector<std::size_t>& extra) const {
+        std::vector<std::string> columns;
+        auto field = fields_.begin();
+        for (std::size_t count : extra) {
+            std::string& column = columns.emplace_back(*field++);
+            for (; count > 0; --count) {
+                column.append(1, header_.separator()).append(*field++);
+            }
+        }
+        return columns;
+    }
+
     Status take_row() {
         if (fields_.size() == width_) {
             auto reading = jobs_.read(fields_);
             return reading ? keep(std::move(*reading)) : lines_.blame(reading.error().message);
         }
-        // The surplus belongs to the column of free text that leaves all the others readable.
-        const auto surplus = static_cast<std::ptrdiff_t>(fields_.size() - width_);
-        for (const std::size_t column : free_text_) {
-            Fields mended = fields_;
-            const auto first = mended.begin() + static_cast<std::ptrdiff_t>(column);
-            std::string whole(*first);
-            std::for_each(first + 1, first + surplus + 1, [&](std::string_view piece) {
-                whole.append(1, header_.separator()).append(piece);
-            });
-            *first = whole;
-            mended.erase(first + 1, first + surplus + 1);
-            if (auto reading = jobs_.read(mended)) {
-                return keep(std::move(*reading));
+        // The surplus belongs to the column of free text that leaves all the others readable. The
+        // command line, which may repeat that text, then holds half of it.
+        const std::size_t surplus = fields_.size() - width_;
+        for (const std::size_t repeated : {std::size_t{0}, surplus / 2}) {
+            for (const std::size_t column : free_text_) {
+                std::vector<std::size_t> extra(width_);
+                extra[column] += surplus - repeated;
+                extra[command_line_.value_or(column)] += repeated;
+                const std::vector<std::string> mended = joined(extra);
+                const Fields fields(mended.begin(), mended.end());
+                if (auto reading = jobs_.read(fields)) {
+                    return keep(std::move(*reading));
+                }
             }
         }
         builder_.skip("more columns than the header");
@@ -130,6 +143,7 @@ private:
     SacctJobs jobs_;
     std::size_t width_;
     std::vector<std::size_t> free_text_;
+    Column command_line_ = header_.find({"submitline"});
     Fields fields_;
     std::string unquoted_;
     std::string torn_; // the start of a row that broke off inside free text

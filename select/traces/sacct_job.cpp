@@ -56,7 +56,7 @@ void SacctJobs::complain(Column column, std::string_view expected) {
 std::optional<Timestamp> SacctJobs::time(Column column) {
     const auto parsed = calendar_.parse(text(column));
     if (!parsed && !is_blank(text(column))) {
-        complain(column, "YYYY-MM-DDTHH:MM:SS or seconds: run sacct without SLURM_TIME_FORMAT");
+        complain(column, "YYYY-MM-DDTHH:MM:SS or seconds: use sacct's own output, made without SLURM_TIME_FORMAT");
     }
     return parsed;
 }
@@ -131,7 +131,7 @@ void SacctJobs::read_plain_columns(Entry& entry) {
 
 std::string_view SacctJobs::reason_to_skip(const Entry& entry) const {
     const std::string state = lowercase(text(state_));
-    // Slurm before 23.02 gives a job that was cancelled in the queue a start, equal to its end.
+    // Slurm 22.05 may give a job that was cancelled in the queue a start, equal to its end.
     const bool got_nothing = text(node_list_) == "None assigned" ||
                              (tres_ && text(tres_).empty()) ||
                              (state.starts_with("cancelled") && entry.runtime == Seconds(0));

@@ -19,9 +19,10 @@ std::optional<Seconds> within_bounds(std::optional<Seconds> seconds) {
     return seconds && *seconds >= Seconds(0) && *seconds <= latest_time ? seconds : std::nullopt;
 }
 
-// YYYY-MM-DDTHH, or with a blank for the T.
+// YYYY-MM-DDTHH, or with slashes, or with a blank for the T.
 std::optional<Timestamp> parse_hour(std::string text) {
     std::ranges::replace(text, 'T', ' ');
+    std::ranges::replace(text, '/', '-');
     std::tm parts{.tm_isdst = -1};
     const char* end = ::strptime(text.c_str(), "%Y-%m-%d %H", &parts);
     if (end == nullptr || *end != '\0') {

@@ -46,11 +46,11 @@ std::vector<std::string> describe(const select::Trace& trace) {
     for (const select::Resource& resource : workload.resources) {
         pools.push_back(fmt::format("{}={}", resource.name, resource.capacity));
     }
-    const RealSeconds span = workload.jobs.back().job.eligible - workload.jobs.front().job.eligible;
+    const Seconds span = workload.jobs.back().job.eligible - workload.jobs.front().job.eligible;
     const auto nodes =
         workload.nodes.empty() ? "" : fmt::format("{} nodes with ", workload.nodes.size());
-    std::vector<std::string> lines{fmt::format("{} jobs over {:.1f} days, on {}{}",
-                                               workload.jobs.size(), span / std::chrono::days(1),
+    std::vector<std::string> lines{fmt::format("{} jobs over {}, on {}{}",
+                                               workload.jobs.size(), format_duration(span),
                                                nodes, fmt::join(pools, ","))};
     for (const auto& [verb, remarks] :
          {std::pair("Skipped", &trace.skipped), std::pair("Adjusted", &trace.adjusted)}) {
