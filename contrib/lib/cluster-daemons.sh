@@ -67,7 +67,8 @@ start_daemon() {
         *)
             mkdir -p "$FATHOM_CLUSTER/nodes/$1/tmp"
             chmod 1777 "$FATHOM_CLUSTER/nodes/$1/tmp"
-            launch "$1" slurmd -D -N "$1"
+            # Open MPI 5 finds its peers on a node by this name.
+            launch "$1" PMIX_HOSTNAME="$1" slurmd -D -N "$1"
             ;;
     esac
 }

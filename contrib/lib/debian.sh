@@ -6,8 +6,8 @@ as_root() {
 }
 
 installed_version() {
-    dpkg-query --show --showformat='${db:Status-Status} ${source:Version}\n' "$1" 2>/dev/null |
-        sed -n '1s/^installed //p' || true
+    dpkg-query --show --showformat='${db:Status-Status} ${source:Version}\n' "$@" 2>/dev/null |
+        sed -n 's/^installed //p' | sed -n 1p || true
 }
 
 # The packages of contrib/packages.txt for a need, and for the needs before it.
@@ -18,22 +18,38 @@ packages_for() {
     sed -nE "s/^($needs)://p" "$FATHOM_SOURCE"/contrib/packages/*.txt | xargs -n 1 | sort -u
 }
 
-# Installs those that are missing. Slurm's come in the version that is there, so none is upgraded.
-install_packages() {
-    local package slurm missing=()
-    slurm=$(installed_version slurm-wlm-basic-plugins)
-    for package; do
-        if [[ -z $(installed_version "$package") ]]; then
-            [[ $package != slurm* || -z $slurm ]] || package+="=$slurm"
-            missing+=("$package")
+# The first of "a|b" that this Debian has. Nothing, if the list ends in "|" and it has none.
+available_of() {
+    local package
+    for package in ${1//|/ }; do
+        if [[ $1 != *'|'* || $(apt-cache policy "$package") == *"Candidate: "[0-9]* ]]; then
+            echo "$package"
+            return
         fi
     done
+    [[ $1 == *'|' ]] || echo "$package"
+}
+
+# Installs those that are missing. Slurm's come in the version that is there, so none is upgraded.
+install_packages() {
+    local choices package slurm missing=() wanted=()
+    for choices; do
+        # shellcheck disable=SC2086 # one argument for each choice
+        [[ -n $(installed_version ${choices//|/ }) ]] || missing+=("$choices")
+    done
     ((${#missing[@]} > 0)) || return 0
-    say "Installing ${missing[*]}"
     local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600)
     # One unreachable third-party source fails the update, but need not fail the installation.
     as_root "${apt[@]}" update || true
-    quietly as_root "${apt[@]}" install --no-install-recommends "${missing[@]}"
+    slurm=$(installed_version slurm-wlm-basic-plugins)
+    for choices in "${missing[@]}"; do
+        package=$(available_of "$choices")
+        [[ $package != slurm* || -z $slurm ]] || package+="=$slurm"
+        [[ -z $package ]] || wanted+=("$package")
+    done
+    ((${#wanted[@]} > 0)) || return 0
+    say "Installing ${wanted[*]}"
+    quietly as_root "${apt[@]}" install --no-install-recommends "${wanted[@]}"
 }
 
 # Unpacks and configures the source of Debian's installed Slurm in the folder $1.

@@ -1,0 +1,84 @@
+#!/usr/bin/env bats
+# How Fathom's options reach a job's tasks, and what sfathom check makes of plugstack.conf.
+# cluster: --no-boards
+bats_load_library cluster.bash
+
+setup() {
+    stack=$FATHOM_CLUSTER/etc/plugstack.conf
+    plugin=$FATHOM_CLUSTER/fathom/lib/fathom/spank_fathom.so
+    echo "optional $plugin" >"$stack"
+    # shellcheck disable=SC2016 # for the task's shell
+    printf '#!/bin/sh\ncase $LD_PRELOAD in *variance*) echo on ;; *) echo off ;; esac\n' >probed
+    chmod +x probed
+}
+
+batch() {
+    sbatch --quiet --wait --output=batch.out "$@" && grep -xE 'on|off' batch.out | paste -sd' '
+}
+
+@test "an option works from srun, salloc and sbatch" {
+    prints off srun ./probed
+    prints on srun --variance ./probed
+    prints on salloc --quiet --variance srun ./probed
+    prints "on on" batch --variance --wrap './probed; srun ./probed'
+}
+
+@test "a step overrides its job, by option or by variable" {
+    prints "off off" batch --variance --wrap \
+        'srun --variance=off ./probed; SLURM_VARIANCE=off srun ./probed'
+}
+
+@test "each command reads its own variable, and the command line wins" {
+    SLURM_VARIANCE=on prints on srun ./probed
+    SLURM_VARIANCE=on prints off srun --variance=off ./probed
+    SALLOC_VARIANCE=yes prints on salloc --quiet srun ./probed
+    SBATCH_VARIANCE=1 prints on batch --wrap ./probed
+    SBATCH_VARIANCE=1 prints off srun ./probed
+}
+
+@test "--export=NONE keeps the options" {
+    prints "on on" batch --export=NONE --variance --wrap "./probed; $(command -v srun) ./probed"
+}
+
+@test "plugstack.conf sets the site's default" {
+    echo "optional $plugin variance=on" >"$stack"
+    prints on srun ./probed
+    prints off srun --variance=off ./probed
+}
+
+@test "switched off, the plugin still accepts its options" {
+    echo "optional $plugin off" >"$stack"
+    prints off srun --variance --shmem-contexts ./probed
+}
+
+@test "a bad value is refused at submission, with its name" {
+    run ! sbatch --variance=often --wrap true
+    [[ $output == *"--variance=often"* ]]
+}
+
+@test "a bad value that gets past the client fails the job and drains no node" {
+    echo "required $plugin" >"$stack"
+    run ! env _SLURM_SPANK_OPTION_fathom_variance=often srun -N2 ./probed
+    [[ $output == *"--variance=often"* ]]
+    eventually 20 prints idle sinfo --noheader --format=%T
+}
+
+@test "check names a bad default, a missing file and a plugin that is listed twice" {
+    echo "optional $plugin variance=often" >"$stack"
+    run -1 sfathom check
+    [[ $output == *"variance=often"*"plugstack.conf:1"* ]]
+    echo "optional /absent/spank_fathom.so" >"$stack"
+    run -1 sfathom check
+    [[ $output == *"does not offer"*"plugstack.conf:1"* ]]
+    printf 'optional %s\n' "$plugin" "$plugin" >"$stack"
+    run -1 sfathom check
+    [[ $output == *"twice"*"plugstack.conf:2"* ]]
+}
+
+@test "check names a Fathom that was built for another Slurm" {
+    mkdir -p old/{bin,lib/fathom}
+    cp "$(command -v sfathom)" old/bin
+    echo SlurmVersion=21.08.1 >old/lib/fathom/built-for.conf
+    run -1 old/bin/sfathom check
+    [[ $output == *"built for Slurm 21.08.1"*"Build and install Fathom again"* ]]
+}

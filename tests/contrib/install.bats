@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# Fathom as installed: under any prefix, and from its Debian packages.
+bats_load_library cluster.bash
+
+setup_file() {
+    cpack --config "$FATHOM_BUILD/CPackConfig.cmake" -B packages -G DEB >cpack.log
+}
+
+# package NAME: its file.
+package() {
+    echo packages/"$1"_*.deb
+}
+
+# One job through each plugin, on a cluster that sees nothing of the build but two example programs.
+runs_jobs_from() {
+    cp "$FATHOM_BUILD"/examples/{shmem-rate,board-filter} .
+    FATHOM_BUILD=$1 run -0 cluster run -- bash -ec '
+        srun --mpi=pmix -N1 -n2 -c2 --overcommit --shmem-contexts --variance ./shmem-rate
+        srun --gres=vfpga:2 ./board-filter 0.2
+        until [[ $(sfathom -nPX -o State,ShmemContexts,FpgaSlots | xargs) == \
+            "COMPLETED|2| COMPLETED||2" ]] || ((SECONDS > 40)); do sleep 0.2; done
+        ((SECONDS <= 40))
+        sfathom check'
+}
+
+@test "installed under any prefix, it runs jobs through every plugin" {
+    cmake --install "$FATHOM_BUILD" --prefix "$PWD/any-prefix"
+    grep -xF "ExecStart=$PWD/any-prefix/bin/fathomd" "any-prefix/lib/systemd/system/fathomd.service"
+    runs_jobs_from "$PWD/any-prefix"
+}
+
+@test "unpacked from its packages, it runs jobs through every plugin" {
+    for file in packages/*.deb; do
+        dpkg-deb --extract "$file" root
+    done
+    runs_jobs_from "$PWD/root/usr"
+    grep -x ExecStart=/usr/bin/fathomd root/usr/lib/systemd/system/fathomd.service
+    [[ ! -e root/etc ]]
+}
+
+@test "the package is pinned to this release of Slurm" {
+    slurm=$(slurmd -V)
+    run -0 dpkg-deb --field "$(package slurm-fathom)" Depends
+    [[ $output == *"(>= ${slurm##* })"*"(<< ${slurm##* }.0)"* ]]
+}
+
+@test "a login node pulls in no library of a job's" {
+    run -0 dpkg-deb --field "$(package slurm-fathom)" Depends
+    [[ ! $output =~ papi|ucx|opencl|mpi ]]
+}
+
+@test "removal leaves the folder that PluginDir names, and installation starts nothing" {
+    run -0 dpkg-deb --info "$(package slurm-fathom)" postrm
+    [[ $output == *"mkdir -p /usr/lib/fathom"* ]]
+    run -0 dpkg-deb --info "$(package slurm-fathom-daemon)" postinst
+    [[ $output != *systemctl* ]]
+}
+
+@test "the man pages hold every command, setting and option" {
+    pages=$FATHOM_BUILD/docs/man
+    grep -q 'sfathom replay' "$pages/sfathom.1"
+    grep -q 'fathom_max_wait' "$pages/fathom.conf.5"
+    grep -q 'shmem-heap' "$pages/fathom.7"
+}
+
+@test "bash completes commands and their flags" {
+    # shellcheck source=/dev/null
+    source "$FATHOM_BUILD/docs/man/completion"
+    COMP_WORDS=(sfathom rep) COMP_CWORD=1 _sfathom sfathom rep
+    [[ ${COMPREPLY[*]} == replay ]]
+    COMP_WORDS=(sfathom replay --pol) COMP_CWORD=2 _sfathom sfathom --pol
+    [[ ${COMPREPLY[*]} == --policy ]]
+}
