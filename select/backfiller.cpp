@@ -8,56 +8,99 @@ void Backfiller::begin(const Snapshot& snapshot, Decision& decision) {
     snapshot_ = &snapshot;
     decision_ = &decision;
     free_.assign(snapshot.free.begin(), snapshot.free.end());
-    shadow_ = Timestamp::max();
+    shadows_.assign(free_.size(), {});
+    in_the_end_.clear();
     started_.clear();
-}
-
-bool Backfiller::outlasts_shadow(const Job& job) const {
-    return snapshot_->now + job.limit > shadow_;
-}
-
-bool Backfiller::can_start(QueueIndex index) const {
-    const Job& job = *snapshot_->pending[index];
-    return fits(job.demand, free_) && (!outlasts_shadow(job) || fits(job.demand, spare_));
-}
-
-bool Backfiller::try_start(QueueIndex index) {
-    if (!can_start(index)) {
-        return false;
+    reserved_partitions_.clear();
+    nodes_.reset();
+    if (snapshot.layout != nullptr) {
+        nodes_.emplace(*snapshot.layout, snapshot.now);
     }
+}
+
+bool Backfiller::place_and_start(QueueIndex index, Placing placing) {
     const Job& job = *snapshot_->pending[index];
+    if (nodes_) {
+        auto allocation = nodes_->place(job, placing);
+        if (!allocation) {
+            return false;
+        }
+        nodes_->start(job, *allocation);
+        decision_->allocations.push_back(std::move(*allocation));
+    }
     take(job.demand, free_);
-    if (outlasts_shadow(job)) {
-        take(job.demand, spare_);
+    for (const Need& need : job.demand) {
+        if (Shadow& shadow = shadows_[need.resource]; snapshot_->now + job.limit > shadow.start) {
+            shadow.spare -= need.amount;
+        }
     }
     started_.push_back({&job, snapshot_->now});
     decision_->starts.push_back(index);
     return true;
 }
 
-bool Backfiller::reserve(QueueIndex index) {
-    const Job& job = *snapshot_->pending[index];
+std::span<const RunningJob> Backfiller::all_running() {
+    if (started_.empty()) {
+        return snapshot_->running;
+    }
     std::ranges::sort(started_, {}, &RunningJob::deadline);
-    std::span<const RunningJob> older = snapshot_->running;
-    std::span<const RunningJob> newer = started_;
-    Timestamp when = snapshot_->now;
-    spare_ = free_;
-    while (!older.empty() || !newer.empty()) {
-        const bool older_ends_first =
-            newer.empty() || (!older.empty() && older[0].deadline() <= newer[0].deadline());
-        std::span<const RunningJob>& next = older_ends_first ? older : newer;
-        if (next[0].deadline() > when && fits(job.demand, spare_)) {
+    merged_.clear();
+    std::ranges::merge(snapshot_->running, started_, std::back_inserter(merged_), {},
+                       &RunningJob::deadline, &RunningJob::deadline);
+    return merged_;
+}
+
+Timestamp Backfiller::look_ahead(const Job& job, std::span<const RunningJob> running,
+                                 Timestamp not_before) {
+    Timestamp when = not_before;
+    then_ = free_;
+    for (const RunningJob& next : running) {
+        if (next.deadline() > when && fits(job.demand, then_)) {
             break;
         }
-        when = std::max(when, next[0].deadline());
-        release(next[0].job->demand, spare_);
-        next = next.subspan(1);
+        when = std::max(when, next.deadline());
+        release(next.job->demand, then_);
     }
-    if (!fits(job.demand, spare_)) {
+    return when;
+}
+
+bool Backfiller::may_reserve(const Job& job) const {
+    if (!in_the_end_.empty() && !fits(job.demand, in_the_end_)) {
         return false;
     }
-    take(job.demand, spare_);
-    shadow_ = when;
+    if (nodes_ && std::ranges::count(reserved_partitions_, job.partition) > 0) {
+        return false;
+    }
+    return std::ranges::all_of(job.demand, [&](const Need& need) {
+        return shadows_[need.resource].start == Timestamp::max();
+    });
+}
+
+bool Backfiller::reserve(QueueIndex index) {
+    const Job& job = *snapshot_->pending[index];
+    if (!may_reserve(job)) {
+        return false;
+    }
+    const std::span<const RunningJob> running = all_running();
+    Timestamp when = look_ahead(job, running, snapshot_->now);
+    if (!fits(job.demand, then_)) {
+        in_the_end_ = then_;
+        return false;
+    }
+    if (nodes_) {
+        const auto on_nodes = nodes_->reserve(job, running, when);
+        if (!on_nodes) {
+            return false;
+        }
+        when = look_ahead(job, running, *on_nodes);
+        reserved_partitions_.push_back(job.partition);
+    }
+    for (const Need& need : job.demand) {
+        // Partitions share these pools, so it is the nodes that hold such a reservation.
+        if (!nodes_ || !snapshot_->layout->is_on_nodes(need.resource)) {
+            shadows_[need.resource] = {when, then_[need.resource] - need.amount};
+        }
+    }
     decision_->reservations.push_back({index, when});
     return true;
 }

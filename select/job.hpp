@@ -21,7 +21,7 @@ struct Job {
     JobId id = 0;       // the same at every pass, and unique among pending and running jobs
     Timestamp eligible; // its age counts from here: time spent held or dependent moves it on
     Seconds limit{1};   // from 1 s to no_limit
-    Demand demand;      // in all, over its nodes
+    Demand demand;      // in all, over its nodes; the first need tells its size
 
     UserId user = unknown_user; // learned under this number, so it must outlast a restart
     std::uint64_t kind = 0;     // a stable hash of what else marks similar jobs (the name), or 0

@@ -4,6 +4,7 @@
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "select/job.hpp"
+#include "select/placement/layout.hpp"
 
 #include <memory>
 #include <optional>
@@ -13,8 +14,6 @@
 #include <vector>
 
 namespace fathom::select {
-
-class Layout;
 
 using QueueIndex = std::uint32_t; // a position in Snapshot::pending
 
@@ -38,11 +37,13 @@ struct Decision {
     std::vector<QueueIndex> starts;        // they fit together, now, in this order
     std::vector<Reservation> reservations; // blocked jobs that no start may delay
     std::vector<QueueIndex> order;         // every pending job, the most deserving first
+    std::vector<Allocation> allocations;   // of each start, where nodes are simulated
 
     void clear() {
         starts.clear();
         reservations.clear();
         order.clear();
+        allocations.clear();
     }
 };
 

@@ -21,6 +21,8 @@ struct Resource {
 struct Need {
     ResourceId resource = 0;
     Amount amount = 0;
+
+    bool operator==(const Need&) const = default;
 };
 
 // Names each resource at most once, and only those that it needs, so that a site's many
@@ -29,6 +31,11 @@ using Demand = std::vector<Need>;
 
 // One amount for each resource.
 using Amounts = std::vector<Amount>;
+
+inline Amount amount_in(const Demand& demand, ResourceId resource) {
+    const auto need = std::ranges::find(demand, resource, &Need::resource);
+    return need != demand.end() ? need->amount : 0;
+}
 
 inline bool fits(const Demand& demand, std::span<const Amount> free) {
     for (const Need& need : demand) {

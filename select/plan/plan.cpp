@@ -1,64 +1,90 @@
 #include "select/plan/plan.hpp"
 
 #include "select/backfiller.hpp"
-
-#include <cmath>
-#include <map>
+#include "select/plan/claims.hpp"
 
 namespace fathom::select {
 namespace {
 
-class Plan final : public Policy {
+bool anything_fits(const Snapshot& snapshot) {
+    return std::ranges::any_of(snapshot.pending,
+                               [&](const Job* job) { return fits(job->demand, snapshot.free); });
+}
+
+class Plan final : public LearningPolicy {
 public:
-    explicit Plan(Seconds max_wait) : max_wait_(max_wait) {}
+    using LearningPolicy::LearningPolicy;
 
     void decide(const Snapshot& snapshot, Decision& decision) override {
-        ranks_.clear();
-        for (QueueIndex index = 0; index < snapshot.pending.size(); ++index) {
-            const Job& job = *snapshot.pending[index];
-            const double age = age_of(job, snapshot.now);
-            const double length = std::log(predict(job, Seconds(0)).count()) + job.handicap;
-            ranks_.emplace_back(-job.tier, (age > 0.9 ? 0 : length) - 4 * age, index);
+        experience().observe(snapshot);
+        if (!snapshot.wants_order && !anything_fits(snapshot)) {
+            return;
         }
-        std::ranges::sort(ranks_);
-        backfiller_.begin(snapshot, decision);
-        for (const auto& [tier, score, index] : ranks_) {
-            decision.order.push_back(index);
-            if (!backfiller_.try_start(index) && !backfiller_.has_reservation() &&
-                age_of(*snapshot.pending[index], snapshot.now) > 0.3) {
-                backfiller_.reserve(index);
+        releases_.begin(snapshot);
+        rank(snapshot, experience(), releases_, ranking_);
+        choose(snapshot, decision);
+        if (snapshot.wants_order) {
+            for (const Batch& batch : ranking_) {
+                for (QueueIndex index = batch.first; index < batch.end; ++index) {
+                    decision.order.push_back(index);
+                }
             }
         }
     }
 
-    void learn(const Job& job, Timestamp start, Timestamp end) override {
-        const double used = RealSeconds(end - start) / job.limit;
-        double& mean = used_.try_emplace({job.user, job.limit}, used).first->second;
-        mean += (used - mean) / 3;
-    }
-
-    [[nodiscard]] Seconds predict(const Job& job, Seconds elapsed) const override {
-        const auto found = used_.find({job.user, job.limit});
-        const double used = found == used_.end() ? 1 : found->second;
-        const auto runtime = std::chrono::floor<Seconds>(job.limit * used) + Seconds(1);
-        return runtime > elapsed ? std::min(runtime, job.limit) : job.limit;
-    }
-
 private:
-    [[nodiscard]] double age_of(const Job& job, Timestamp now) const {
-        return RealSeconds(now - job.eligible) / max_wait_;
+    // Only an overdue job, or one of a higher tier, is sure not to be delayed by a later start.
+    void choose(const Snapshot& snapshot, Decision& decision) {
+        backfiller_.begin(snapshot, decision);
+        claims_.begin(snapshot);
+        passed_over_.clear();
+        for (const Batch& batch : ranking_) {
+            if (!passed_over_.empty() &&
+                snapshot.pending[passed_over_.front()]->tier != batch.job->tier) {
+                reserve_for_passed_over();
+            }
+            const QueueIndex left = start_some(batch);
+            if (left == batch.end) {
+                continue;
+            }
+            claims_.add(batch, releases_);
+            passed_over_.push_back(left);
+            if (batch.overdue()) {
+                reserve_for_passed_over();
+            }
+        }
     }
 
-    Seconds max_wait_;
-    std::map<std::pair<UserId, Seconds>, double> used_; // the mean part of the limit
-    std::vector<std::tuple<std::int32_t, double, QueueIndex>> ranks_;
+    // Returns the first job of the batch that does not start.
+    QueueIndex start_some(const Batch& batch) {
+        const Placing placing = batch.overdue() ? Placing::sparing : Placing::never_stranding;
+        QueueIndex index = batch.first;
+        while (index < batch.end && fits(batch.job->demand, backfiller_.free()) &&
+               claims_.allow(batch) && backfiller_.try_start(index, placing)) {
+            claims_.note_start(batch);
+            ++index;
+        }
+        return index;
+    }
+
+    void reserve_for_passed_over() {
+        for (const QueueIndex index : passed_over_) {
+            backfiller_.reserve(index);
+        }
+        passed_over_.clear();
+    }
+
+    Releases releases_;
+    std::vector<Batch> ranking_;
+    Claims claims_;
+    std::vector<QueueIndex> passed_over_;
     Backfiller backfiller_;
 };
 
 } // namespace
 
 Result<std::unique_ptr<Policy>> make_plan(const PolicyOptions& options) {
-    return std::make_unique<Plan>(options.max_wait.value_or(std::chrono::days(5)));
+    return std::make_unique<Plan>(options);
 }
 
 } // namespace fathom::select

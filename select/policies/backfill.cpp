@@ -17,7 +17,8 @@ public:
     void decide(const Snapshot& snapshot, Decision& decision) override {
         starter_.begin(snapshot, decision);
         QueueIndex blocked = 0;
-        while (blocked < snapshot.pending.size() && starter_.try_start(blocked)) {
+        while (blocked < snapshot.pending.size() &&
+               starter_.try_start(blocked, Placing::first_fit)) {
             ++blocked;
         }
         backfill(snapshot, blocked, decision);
@@ -46,10 +47,24 @@ private:
         QueueIndex end = std::min(snapshot.pending.size(), first + bf_max_job_test);
         for (QueueIndex index = first; index < (end = trim(snapshot, index, end)); ++index) {
             const Job& job = *snapshot.pending[index];
-            if (timeline_.fits_now(job) && starter_.try_start(index)) {
+            if (timeline_.fits_now(job) && starter_.try_start(index, Placing::first_fit)) {
                 timeline_.book(job, snapshot.now);
-            } else if (const auto start = timeline_.earliest(job, snapshot.now + Seconds(1))) {
-                timeline_.book(job, *start);
+            } else {
+                reserve(snapshot, index, decision);
+            }
+        }
+    }
+
+    // The timeline knows only pools. On simulated nodes, the first blocked job of each partition
+    // also holds the nodes that it will need.
+    void reserve(const Snapshot& snapshot, QueueIndex index, Decision& decision) {
+        const Job& job = *snapshot.pending[index];
+        const bool holds_nodes = snapshot.layout != nullptr && starter_.reserve(index);
+        const Timestamp not_before =
+            holds_nodes ? decision.reservations.back().start : snapshot.now + Seconds(1);
+        if (const auto start = timeline_.earliest(job, not_before)) {
+            timeline_.book(job, *start);
+            if (!holds_nodes) {
                 decision.reservations.push_back({index, *start});
             }
         }

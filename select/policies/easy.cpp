@@ -10,7 +10,8 @@ public:
     void decide(const Snapshot& snapshot, Decision& decision) override {
         backfiller_.begin(snapshot, decision);
         for (QueueIndex index = 0; index < snapshot.pending.size(); ++index) {
-            if (!backfiller_.try_start(index) && !backfiller_.has_reservation()) {
+            if (!backfiller_.try_start(index, Placing::first_fit) &&
+                !backfiller_.has_reservation()) {
                 backfiller_.reserve(index);
             }
             if (snapshot.wants_order) {

@@ -11,7 +11,11 @@ class Simulation {
 public:
     Simulation(const Workload& workload, Policy& policy)
         : workload_(workload), policy_(policy), free_(capacities(workload.resources)),
-          schedule_(workload.jobs.size()) {}
+          schedule_(workload.jobs.size()) {
+        if (!workload.nodes.empty()) {
+            layout_.emplace(workload);
+        }
+    }
 
     Result<Schedule> run() {
         while (arrived_ < workload_.jobs.size() || !endings_.empty()) {
@@ -20,7 +24,7 @@ public:
                 end_job();
             }
             while (next_arrival() <= now_) {
-                pending_.push_back(&workload_.jobs[arrived_++].job);
+                submit_job();
             }
             if (Status passed = pass(); !passed) {
                 return failure_of(passed);
@@ -48,6 +52,14 @@ private:
         return endings_.empty() ? Timestamp::max() : endings_.top().first;
     }
 
+    void submit_job() {
+        const Job& job = workload_.jobs[arrived_++].job;
+        pending_.push_back(&job);
+        if (layout_) {
+            layout_->submit(job);
+        }
+    }
+
     void end_job() {
         const Job& job = workload_.jobs[endings_.top().second].job;
         endings_.pop();
@@ -56,6 +68,9 @@ private:
             std::ranges::lower_bound(running_, start + job.limit, {}, &RunningJob::deadline);
         running_.erase(std::ranges::find(first, running_.end(), &job, &RunningJob::job));
         release(job.demand, free_);
+        if (layout_) {
+            layout_->end(job);
+        }
         policy_.learn(job, start, now_);
     }
 
@@ -79,11 +94,13 @@ private:
                         .free = free_,
                         .pending = pending_,
                         .running = running_,
+                        .layout = layout_ ? &*layout_ : nullptr,
                         .wants_order = false},
                        decision_);
-        for (const QueueIndex index : decision_.starts) {
-            const Job* job = std::exchange(pending_.at(index), nullptr);
-            if (job == nullptr || !fits(job->demand, free_)) {
+        for (std::size_t turn = 0; turn < decision_.starts.size(); ++turn) {
+            const Job* job = std::exchange(pending_.at(decision_.starts[turn]), nullptr);
+            if (job == nullptr || !fits(job->demand, free_) ||
+                (layout_ && !layout_->start(*job, decision_.allocations.at(turn)))) {
                 return fail("the policy overbooks the machine at {}",
                             now_.time_since_epoch().count());
             }
@@ -103,6 +120,7 @@ private:
     std::vector<const Job*> pending_;
     std::vector<RunningJob> running_;
     std::priority_queue<Ending, std::vector<Ending>, std::greater<>> endings_;
+    std::optional<Layout> layout_;
     Decision decision_;
     Schedule schedule_;
 };

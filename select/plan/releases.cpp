@@ -1,0 +1,36 @@
+#include "select/plan/releases.hpp"
+
+namespace fathom::select {
+
+void Releases::begin(const Snapshot& snapshot) {
+    steps_.resize(snapshot.free.size());
+    for (ResourceId resource = 0; resource < steps_.size(); ++resource) {
+        steps_[resource].assign(1, {Seconds(0), snapshot.free[resource]});
+    }
+    for (const RunningJob& running : snapshot.running) {
+        const Seconds left = std::max(running.deadline() - snapshot.now, Seconds(1));
+        for (const Need& need : running.job->demand) {
+            std::vector<Step>& steps = steps_[need.resource];
+            steps.push_back({left, steps.back().free + need.amount});
+        }
+    }
+}
+
+std::optional<Seconds> Releases::time_until_free(const Demand& demand) const {
+    Seconds time{};
+    for (const Need& need : demand) {
+        const std::vector<Step>& steps = steps_[need.resource];
+        const auto enough = std::ranges::lower_bound(steps, need.amount, {}, &Step::free);
+        if (enough == steps.end()) {
+            return std::nullopt;
+        }
+        time = std::max(time, enough->time);
+    }
+    return time;
+}
+
+Amount Releases::free_after(ResourceId resource, Seconds time) const {
+    return std::prev(std::ranges::upper_bound(steps_[resource], time, {}, &Step::time))->free;
+}
+
+} // namespace fathom::select
