@@ -165,6 +165,19 @@ void Planner::block_misfits() {
     }
 }
 
+// What the job lacks at this moment, if anything; else what the jobs before it will take.
+std::string_view Planner::reason_for(const select::Job& job,
+                                     std::optional<select::ResourceId> last_to_come_free) const {
+    std::optional<select::ResourceId> scarce;
+    for (const select::Need& need : job.demand) {
+        if (need.amount > free_[need.resource] && (!scarce || need.resource == last_to_come_free)) {
+            scarce = need.resource;
+        }
+    }
+    scarce = scarce ? scarce : last_to_come_free;
+    return scarce ? std::string_view(resources_[*scarce].name) : "Priority";
+}
+
 Plan Planner::explain(const View& view, const Pools& pools, const select::Snapshot& snapshot,
                       std::span<const Verdict> verdicts) {
     Plan plan{.running = static_cast<std::int64_t>(running_.size())};
@@ -183,8 +196,7 @@ Plan Planner::explain(const View& view, const Pools& pools, const select::Snapsh
         listed[owner] = true;
         const JobView& job = *candidates_[owner].job;
         const select::Prospect& prospect = prospects[index];
-        const std::string_view reason =
-            prospect.scarce ? std::string_view(resources_[*prospect.scarce].name) : "Priority";
+        const std::string_view reason = reason_for(pending_jobs_[index], prospect.scarce);
         plan.jobs.push_back({job.id, job.user, static_cast<std::uint32_t>(plan.jobs.size() + 1),
                              intent_of(verdicts[owner]), prospect.start, prospect.runtime,
                              std::string(reason)});

@@ -33,6 +33,8 @@ private:
                                   const Pools& pools);
     void find_pending(const View& view, const Pools& pools);
     void block_misfits();
+    [[nodiscard]] std::string_view
+    reason_for(const select::Job& job, std::optional<select::ResourceId> last_to_come_free) const;
     Plan explain(const View& view, const Pools& pools, const select::Snapshot& snapshot,
                  std::span<const Verdict> verdicts);
 

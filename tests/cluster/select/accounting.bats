@@ -1,0 +1,123 @@
+#!/usr/bin/env bats
+# What Slurm promises with accounting still holds when Fathom orders the queue.
+# cluster: --no-boards --accounting --conf AccountingStorageEnforce=limits,qos
+load queue
+
+setup_file() {
+    {
+        echo add account big,small
+        echo add user user1 account=big
+        echo add user user2 account=small
+        echo add qos high priority=10 preempt=normal
+        echo add qos single maxjobsperuser=1
+        echo modify account root set qos=normal,high,single
+    } | sacctmgr --immediate
+}
+
+# for_user NAME FUNCTION ARGUMENT...
+for_user() {
+    [[ -e $BATS_TEST_NUMBER.starts ]] || install -m 666 /dev/null "$BATS_TEST_NUMBER.starts"
+    "$2" "${@:3}" --uid="$1" --gid="$1"
+}
+
+@test "a limit holds a short job back, and others go past it" {
+    restart_with
+    occupy --qos=single
+    limited=$(job limited --time=1 --qos=single)
+    job other --time=600 --ntasks=3
+    await_starts other
+    eventually 30 prints QOSMaxJobsPerUserLimit why "$limited"
+    vacate
+    await_starts other limited
+}
+
+@test "a QOS's priority outranks the plan" {
+    restart_with PriorityWeightQOS=1000
+    occupy
+    wide_job long --time=300
+    wide_job short --time=1
+    wide_job high --time=600 --qos=high
+    await_order high short long
+    vacate
+    await_starts high short long
+}
+
+@test "a job preempts as it would under stock, past shorter ones" {
+    restart_with PreemptType=preempt/qos PreemptMode=CANCEL
+    occupy
+    wide_job long --time=300
+    wide_job short --time=1
+    await_order short long
+    prints RUNNING job_state "$occupant"
+    wide_job high --time=600 --qos=high
+    await_state "$occupant" PREEMPTED
+    await_starts high short long
+}
+
+@test "under PreemptMode=WITHIN only stock priorities preempt" {
+    restart_with PreemptType=preempt/qos PreemptMode=CANCEL,WITHIN PriorityWeightPartition=1000
+    occupy
+    wide_job long --time=300
+    short=$(wide_job short --time=1)
+    await_plan long short
+    prints 1000 priority_of "$short"
+    prints RUNNING job_state "$occupant"
+    wide_job urgent --time=600 --nice=-10
+    await_state "$occupant" PREEMPTED
+}
+
+@test "fair share puts a newcomer before an overdue flood" {
+    restart_with PriorityWeightFairshare=10000 PriorityWeightAge=1000 PriorityMaxAge=1 \
+        fathom_max_wait=0:01
+    used=$(for_user user1 sleeper --nodes=2 --exclusive --time=30)
+    await_state "$used" RUNNING
+    for_user user1 wide_job flood --time=1 --array=1-3
+    sleep 3
+    # A restart makes Slurm count the usage at once.
+    cluster stop slurmctld
+    start_controller
+    for_user user2 wide_job newcomer --time=600
+    await_plan newcomer flood
+    scancel "$used"
+    await_starts newcomer flood flood flood
+}
+
+@test "sfathom queue keeps to PrivateData=jobs" {
+    restart_with PrivateData=jobs
+    occupy
+    for_user user1 wide_job first --time=5
+    for_user user2 wide_job second --time=600
+    await_plan first second
+    seen_by() {
+        as_user "$1" sfathom queue --noheader --parsable2 | cut -d'|' -f2,8
+    }
+    eventually 30 prints "second|waits for node" seen_by user2
+    prints "" seen_by user3
+    run ! as_user user2 cat "$FATHOM_CLUSTER/store/plan/jobs"
+    run ! as_user user2 cat "$FATHOM_CLUSTER/store/plan/$(id -u user1)"
+    run ! as_user user2 cat "$FATHOM_CLUSTER/spool/plan/latest"
+}
+
+@test "a burst buffer is a resource, and goes to the short job first" {
+    cat >"$FATHOM_CLUSTER/etc/burst_buffer.lua" <<'LUA'
+function slurm_bb_pools()
+    return slurm.SUCCESS, '{"pools":[{"id":"fast","quantity":100,"granularity":1048576}]}'
+end
+for name in ("job_process job_teardown setup data_in test_data_in real_size paths pre_run " ..
+        "post_run data_out test_data_out get_status"):gmatch("%S+") do
+    _G["slurm_bb_" .. name] = function() return slurm.SUCCESS, "" end
+end
+LUA
+    echo Directive=BB >"$FATHOM_CLUSTER/etc/burst_buffer.conf"
+    restart_with BurstBufferType=burst_buffer/lua AccountingStorageTRES=bb/lua
+    eventually 30 bash -c "scontrol show burst | grep -F fast"
+    buffer=(--bb="#BB capacity=80M pool=fast")
+    first=$(for_user user1 sleeper --time=30 "${buffer[@]}")
+    await_state "$first" RUNNING
+    long=$(for_user user1 job long --time=600 "${buffer[@]}")
+    for_user user1 job short --time=5 "${buffer[@]}"
+    await_order short long
+    eventually 30 prints "waits for bb/lua" why "$long"
+    scancel "$first"
+    await_starts short long
+}

@@ -1,0 +1,141 @@
+#!/usr/bin/env bats
+# Fathom comes off cleanly, and its faults leave stock scheduling.
+# cluster: --no-boards
+load queue
+
+# A running job and two pending ones, of which the later has been lifted.
+lift_one() {
+    occupy
+    long=$(wide_job long --time=600)
+    short=$(wide_job short --time=5)
+    await_order short long
+}
+
+# Kills slurmctld once the lift is in its saved state.
+kill_with_lift_saved() {
+    touch before
+    sleeper --hold --job-name=held
+    eventually 30 test "$FATHOM_CLUSTER/state/job_state" -nt before
+    cluster kill slurmctld
+}
+
+remove_plugin() {
+    sed -i /^PluginDir=/d "$SLURM_CONF"
+}
+
+@test "switching Fathom off and on loses no job and leaves no priority" {
+    restart_with PriorityType=priority/basic
+    lift_one
+    plugins=$(grep ^PluginDir= "$SLURM_CONF")
+    cluster stop slurmctld
+    remove_plugin
+    start_controller
+    prints "long short" queue_order
+    prints RUNNING job_state "$occupant"
+    cluster stop slurmctld
+    set_conf "$plugins"
+    start_controller
+    await_order short long
+    vacate
+    await_starts short long
+}
+
+@test "sfathom reset undoes what a killed slurmctld left, with the plugin gone" {
+    for line in PriorityFlags=INCR_ONLY PriorityType=priority/basic; do
+        restart_with "$line"
+        lift_one
+        kill_with_lift_saved
+        remove_plugin
+        start_controller
+        prints "short long held" queue_order
+        run -0 sfathom reset
+        [[ $output == *"1 of them changed"* ]]
+        prints "long short held" queue_order
+        (($(priority_of "$long") - $(priority_of "$short") <= 1))
+        teardown
+    done
+}
+
+@test "a slurmctld that was killed in mid-plan undoes its own lifts" {
+    restart_with PriorityType=priority/basic
+    lift_one
+    kill_with_lift_saved
+    set_sched fathom_mode=advise
+    start_controller
+    await_order long short held
+    vacate
+    await_starts long short
+}
+
+@test "repeated reconfigures leave one planner, and the same priorities" {
+    restart_with
+    lift_one
+    lifted=$(priority_of "$short")
+    for mode in off on advise on off on; do
+        eventually 30 reconfigure_with "fathom_mode=$mode"
+    done
+    eventually 30 prints "$lifted" priority_of "$short"
+    eventually 30 prints 1 bash -c "cat /proc/[0-9]*/task/*/comm 2>/dev/null | grep -c fathom-plan"
+}
+
+@test "a job that a down node keeps out holds nothing up" {
+    restart_with
+    scontrol update nodename=node2 state=down reason=test
+    wide=$(wide_job wide --time=1)
+    job narrow --time=600
+    await_starts narrow
+    sfathom queue --resources --parsable2 | grep -F 'cpu|main|2|'
+    scontrol update nodename=node2 state=resume
+    await_state "$wide" COMPLETED
+}
+
+@test "what was learned survives a restart, and a damaged state file is set aside" {
+    restart_with
+    for _ in 1 2 3 4; do
+        job quick --time=600
+    done
+    await_starts quick quick quick quick
+    await_empty_queue
+    cluster stop slurmctld
+    start_controller
+    occupy
+    quick=$(job quick --time=600)
+    await_plan quick
+    predicted() {
+        sfathom queue --jobs="$quick" --json | jq '.jobs[0].Runtime'
+    }
+    learned=$(predicted)
+    cluster stop slurmctld
+    echo garbage >"$FATHOM_CLUSTER/state/fathom_plan_state"
+    start_controller
+    eventually 30 logged "learning afresh"
+    [[ -f $FATHOM_CLUSTER/state/fathom_plan_state.damaged ]]
+    await_plan quick
+    (($(predicted) > 2 * learned))
+}
+
+@test "a damaged model leaves stock scheduling, and sfathom check says why" {
+    restart_with
+    lift_one
+    echo garbage >"$FATHOM_CLUSTER/etc/model"
+    reconfigure_with fathom_policy=mrsch "fathom_model=$FATHOM_CLUSTER/etc/model"
+    await_order long short
+    eventually 30 bash -c "sfathom check | grep 'BROKEN  select.*/etc/model'"
+    vacate
+    await_starts long short
+}
+
+@test "a stalled planner leaves stock scheduling and records, and comes back" {
+    restart_with
+    lift_one
+    # Opening a pipe that nobody writes to hangs, as a dead file server would.
+    mkfifo -m 666 "$FATHOM_CLUSTER/state/fathom_mrsch_state"
+    reconfigure_with fathom_policy=mrsch
+    eventually 60 logged "the planner has stalled"
+    await_order long short
+    vacate
+    await_starts long short
+    eventually 30 prints COMPLETED sfathom -nPX -j "$short" -o State
+    echo >"$FATHOM_CLUSTER/state/fathom_mrsch_state"
+    eventually 30 logged "mode on, policy mrsch"
+}

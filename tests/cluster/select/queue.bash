@@ -1,0 +1,116 @@
+# shellcheck shell=bash
+# Helpers for tests of the planner: load queue
+bats_load_library cluster.bash
+# shellcheck source=contrib/lib/cluster-conf.sh
+source "$FATHOM_SOURCE/contrib/lib/cluster-conf.sh"
+
+# restart_with [LINE]...: restarts slurmctld with nothing learned, and with the cluster's first
+# slurm.conf changed by these lines. A word that starts with fathom_ goes to SchedulerParameters.
+restart_with() {
+    cluster stop slurmctld
+    [[ -f $SLURM_CONF.first ]] || cp "$SLURM_CONF" "$SLURM_CONF.first"
+    cp "$SLURM_CONF.first" "$SLURM_CONF"
+    rm -f "$FATHOM_CLUSTER"/state/fathom_* "$FATHOM_CLUSTER/log/slurmctld.log"
+    change_conf fathom_max_wait=1-0 "$@"
+    start_controller
+}
+
+# Left alone, the nodes would take some seconds to register with it.
+start_controller() {
+    cluster start slurmctld
+    local node
+    for node in node1 node2; do
+        cluster stop "$node"
+        cluster start "$node"
+    done
+    eventually 30 nodes_respond
+}
+
+nodes_respond() {
+    ! sinfo --noheader --format=%T | grep -E 'unknown|\*'
+}
+
+change_conf() {
+    local line
+    for line in "$@"; do
+        if [[ $line == fathom_* ]]; then set_sched "$line"; else set_conf "$line"; fi
+    done
+}
+
+reconfigure_with() {
+    change_conf "$@"
+    scontrol reconfigure
+}
+
+# shellcheck disable=SC2016 # the inner shell expands it
+teardown() {
+    local jobs
+    mapfile -t jobs < <(squeue --noheader --format=%F | sort -u)
+    ((${#jobs[@]} == 0)) || scancel "${jobs[@]}"
+    eventually 60 bash -c '[[ -z $(squeue --noheader) ]]'
+}
+
+# job NAME [OPTION]...: submits a job that notes its start and ends, and prints its id.
+job() {
+    submit --job-name="$1" --output=/dev/null "${@:2}" --wrap="echo $1 >>$PWD/$BATS_TEST_NUMBER.starts"
+}
+
+# wide_job NAME [OPTION]...: such a job that takes both nodes, so that these start one by one.
+wide_job() {
+    job "$1" --nodes=2 --exclusive "${@:2}"
+}
+
+# sleeper [OPTION]...: submits a job that runs until it is cancelled, and prints its id.
+sleeper() {
+    submit --output=/dev/null "$@" --wrap="exec sleep 600"
+}
+
+# occupy [OPTION]...: starts a sleeper, by default on the whole machine, and sets $occupant.
+occupy() {
+    (($# > 0)) || set -- --nodes=2 --exclusive
+    occupant=$(sleeper --job-name=occupant --time=30 "$@")
+    await_state "$occupant" RUNNING
+}
+
+vacate() {
+    scancel "$occupant"
+}
+
+starts() {
+    paste -sd' ' "$BATS_TEST_NUMBER.starts"
+}
+
+await_starts() {
+    eventually 60 prints "$*" starts
+}
+
+# The names of the pending jobs, in the order of Slurm's priorities.
+queue_order() {
+    squeue --noheader --states=PENDING --sort=-p,i --format=%j | paste -sd' '
+}
+
+await_order() {
+    eventually 30 prints "$*" queue_order
+}
+
+planned_order() {
+    sfathom queue --json | jq -r '[.jobs[] | select(.Rank) | .JobName] | join(" ")'
+}
+
+# Waits until the planner has ranked exactly these jobs, in this order.
+await_plan() {
+    eventually 30 prints "$*" planned_order
+}
+
+priority_of() {
+    squeue --noheader --states=all --jobs="$1" --format=%Q
+}
+
+# why JOB: what sfathom queue says of it.
+why() {
+    sfathom queue --jobs="$1" --json | jq -r '.jobs[0].Why'
+}
+
+logged() {
+    grep -qF "$1" "$FATHOM_CLUSTER/log/slurmctld.log"
+}

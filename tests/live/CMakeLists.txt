@@ -1,0 +1,1 @@
+fathom_unit_tests(live fathom_select)
