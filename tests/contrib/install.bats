@@ -14,6 +14,7 @@ package() {
 # One job through each plugin, on a cluster that sees nothing of the build but two example programs.
 runs_jobs_from() {
     cp "$FATHOM_BUILD"/examples/{shmem-rate,board-filter} .
+    # shellcheck disable=SC2016 # for the cluster's shell
     FATHOM_BUILD=$1 run -0 cluster run -- bash -ec '
         srun --mpi=pmix -N1 -n2 -c2 --overcommit --shmem-contexts --variance ./shmem-rate
         srun --gres=vfpga:2 ./board-filter 0.2
@@ -63,11 +64,15 @@ runs_jobs_from() {
     grep -q 'shmem-heap' "$pages/fathom.7"
 }
 
+completions_of() {
+    local COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+    _sfathom sfathom "${COMP_WORDS[COMP_CWORD]}"
+    echo "${COMPREPLY[*]}"
+}
+
 @test "bash completes commands and their flags" {
     # shellcheck source=/dev/null
     source "$FATHOM_BUILD/docs/man/completion"
-    COMP_WORDS=(sfathom rep) COMP_CWORD=1 _sfathom sfathom rep
-    [[ ${COMPREPLY[*]} == replay ]]
-    COMP_WORDS=(sfathom replay --pol) COMP_CWORD=2 _sfathom sfathom --pol
-    [[ ${COMPREPLY[*]} == --policy ]]
+    prints replay completions_of sfathom rep
+    prints --policy completions_of sfathom replay --pol
 }

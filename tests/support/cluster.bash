@@ -8,7 +8,7 @@ eventually() {
     until "${@:2}" &>/dev/null; do
         if ((SECONDS > deadline)); then
             "${@:2}"
-            return
+            return $?
         fi
         sleep 0.1
     done
@@ -17,7 +17,7 @@ eventually() {
 # prints TEXT COMMAND...: succeeds if that is what COMMAND prints.
 prints() {
     local printed
-    printed=$("${@:2}") && [[ $printed == "$1" ]] && return
+    printed=$("${@:2}") && [[ $printed == "$1" ]] && return 0
     printf 'expected: %s\n     got: %s\n' "$1" "$printed" >&2
     return 1
 }
