@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 namespace fathom {
 namespace {
@@ -69,9 +68,9 @@ std::optional<std::uint64_t> parse_size(std::string_view text, std::uint64_t bar
             !(rest.empty() || (power > 0 && (rest == "b" || rest == "ib")))) {
             return std::nullopt;
         }
-        unit = std::exp2(10.0 * static_cast<double>(power));
+        unit = static_cast<double>(std::uint64_t{1} << (10 * power));
     }
-    const double bytes = std::ceil(*number * unit);
+    const double bytes = *number * unit;
     if (bytes >= 0x1p63) {
         return std::nullopt;
     }
