@@ -44,9 +44,10 @@ start_daemon() {
             await munged test -S /run/munge/munge.socket.2
             ;;
         mariadb)
-            mkdir -p "$FATHOM_CLUSTER/mariadb"
-            launch mariadb mariadbd --no-defaults --user="$(id -un)" --skip-grant-tables \
-                --datadir="$FATHOM_CLUSTER/mariadb" --socket=/run/mariadb.socket \
+            local server=(--no-defaults "--user=$(id -un)" "--datadir=$FATHOM_CLUSTER/mariadb")
+            # slurmdbd keeps stored procedures, which need the system tables.
+            quietly mariadb-install-db "${server[@]}" --skip-test-db
+            launch mariadb mariadbd "${server[@]}" --skip-grant-tables --socket=/run/mariadb.socket \
                 --bind-address=127.0.0.1
             await mariadb test -S /run/mariadb.socket
             ;;
