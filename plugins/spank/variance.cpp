@@ -34,8 +34,14 @@ const variance::Obstacle* obstacle_of_task(const Step& step) {
     int count = 0;
     char** words = nullptr;
     spank_get_item(step.handle, S_JOB_ARGV, &count, &words);
-    return count > 0 ? variance::obstacle_of(words[0], step.get("PATH").value_or("").c_str())
-                     : nullptr;
+    char** environment = nullptr;
+    spank_get_item(step.handle, S_JOB_ENV, &environment);
+    if (count == 0) {
+        return nullptr;
+    }
+    const std::string search_path = step.get("PATH").value_or("");
+    return variance::obstacle_of({words[0], search_path.c_str(), words, environment},
+                                 library_folder().native());
 }
 
 Status begin_task(Step& step) {

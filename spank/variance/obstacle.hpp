@@ -15,8 +15,8 @@ inline constexpr Obstacle no_room{
     "room", "the probe could not reserve 3 MB for a rank: the spool is full, or ulimit -f too low"};
 inline constexpr Obstacle too_many_programs{
     "many", "a rank ran more programs in one step than the probe keeps files for"};
-inline constexpr Obstacle container{
-    "container", "the program ran in a container that does not have Fathom's library and spool"};
+inline constexpr Obstacle container{"container",
+                                    "the program ran in a container without Fathom's library"};
 inline constexpr Obstacle foreign_program{"foreign", "the program is not a 64-bit program"};
 inline constexpr Obstacle static_program{
     "static", "the program is linked statically, so no library can be loaded into it"};

@@ -1,3 +1,10 @@
+fathom_library(variance_simulation
+  simulation.cpp ${PROJECT_SOURCE_DIR}/spank/variance/probe/track_writer.cpp)
+target_link_libraries(variance_simulation PUBLIC fathom_variance)
+fathom_unit_tests(variance variance_simulation)
+
+fathom_program(variance-scale tests scale.cpp)
+target_link_libraries(variance-scale PRIVATE variance_simulation)
 fathom_program(variance-inspect tests inspect.cpp)
 target_link_libraries(variance-inspect PRIVATE fathom_variance)
 

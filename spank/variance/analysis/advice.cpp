@@ -105,7 +105,7 @@ std::string on_coverage(const Job& job, const VarianceReport& report) {
 }
 
 std::string on_missing_ranks(const Job& job, const VarianceReport&) {
-    if (job.has_all_ranks) {
+    if (job.has_all_ranks || !job.has_all_nodes) {
         return "";
     }
     return fmt::format("This step has profiles of only {} of the program's ranks. mpirun starts "

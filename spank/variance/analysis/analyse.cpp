@@ -33,10 +33,7 @@ std::string why_no_rows(const Job& job) {
 }
 
 bool is_partial(const Job& job) {
-    const auto lacks_something = [&](const NodeProfile& node) {
-        return node.incomplete || node.node_count > job.nodes.size();
-    };
-    return !job.problem.empty() || std::ranges::any_of(job.nodes, lacks_something) ||
+    return !job.has_all_nodes || std::ranges::any_of(job.nodes, &NodeProfile::incomplete) ||
            !std::ranges::all_of(job.rows, [](const Row& row) { return row.timeline.finished; });
 }
 
@@ -107,9 +104,9 @@ VarianceReport analyse(std::span<const std::string> node_profiles) {
     report.ranks = job.ranks;
     add_totals(job, slowdowns, report);
     if (slowdowns.empty() && report.covered < least_coverage * report.observed) {
-        report.not_profiled =
-            fmt::format("too few repeats: only {:.0f}% of the time went to work that recurs",
-                        100 * (report.covered / report.observed));
+        report.not_profiled = fmt::format(
+            "too few repeats: only {:.0f}% of the time went to work that recurs with a steady size",
+            100 * (report.covered / report.observed));
         return report;
     }
     name_culprit(job, slowdowns, report);

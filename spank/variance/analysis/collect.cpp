@@ -1,6 +1,7 @@
 // From the files in a step's folder to the node's profile.
 #include "spank/variance/analysis.hpp"
 
+#include "common/installation.hpp"
 #include "spank/variance/analysis/node_profiler.hpp"
 #include "spank/variance/analysis/recording_reader.hpp"
 #include "spank/variance/obstacle.hpp"
@@ -12,11 +13,19 @@ namespace {
 
 constexpr std::size_t largest_site_names = 4 << 20;
 
+std::string explain(const Obstacle& obstacle, const StepFolder& folder) {
+    if (&obstacle != &container) {
+        return obstacle.reason;
+    }
+    return fmt::format("{}; to profile it, add --bind {},{}", obstacle.reason,
+                       library_folder().native(), folder.path.parent_path().native());
+}
+
 std::string obstacle_in(const StepFolder& folder) {
     const auto names = folder.list(obstacle_prefix);
     for (const Obstacle* obstacle : obstacles) {
         if (std::ranges::count(names, std::string(obstacle_prefix) + obstacle->name) > 0) {
-            return obstacle->reason;
+            return explain(*obstacle, folder);
         }
     }
     return "";

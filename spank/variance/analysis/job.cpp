@@ -67,7 +67,7 @@ void count_ranks(Job& job) {
         job.ranks += index == 0 || timeline.rank != job.rows[index - 1].timeline.rank ? 1 : 0;
         world_size = std::max(world_size, timeline.world_size);
     }
-    job.has_all_ranks = job.ranks >= world_size;
+    job.has_all_ranks = job.ranks >= world_size && job.has_all_nodes;
 }
 
 void find_typical(Job& job) {
@@ -79,6 +79,16 @@ void find_typical(Job& job) {
         }
         job.typical.measured.values[measure] = quantile(std::move(rates), 0.5F);
     }
+    // Of two ranks, the median is the smaller, and the one with less CPU time is not the healthy one.
+    std::vector<Weighted> sleeps;
+    sleeps.reserve(job.rows.size());
+    for (const Row& row : job.rows) {
+        sleeps.push_back({row.total.asleep() / row.total[Measure::wall]});
+    }
+    job.typical.measured[Measure::on_cpu] += job.typical.asleep() - quantile(std::move(sleeps), 0.5F);
+}
+
+void find_typical_counters(Job& job) {
     std::vector<Counters> totals;
     for (const Row& row : job.rows) {
         Counters total;
@@ -105,11 +115,16 @@ Job assemble(std::span<const std::string> node_profiles) {
             job.problem = profile.error().message;
         }
     }
+    job.has_all_nodes =
+        job.problem.empty() && std::ranges::all_of(job.nodes, [&](const NodeProfile& node) {
+            return node.node_count <= job.nodes.size();
+        });
     gather_rows(job);
     if (!job.rows.empty()) {
         align_rows(job);
         count_ranks(job);
         find_typical(job);
+        find_typical_counters(job);
     }
     return job;
 }

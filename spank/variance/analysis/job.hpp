@@ -30,6 +30,7 @@ struct Job {
     double width = 0;  // of a column, in seconds
     double origin = 0; // seconds from the first rank's start to column 0; not positive
     std::uint32_t ranks = 0;
+    bool has_all_nodes = false;
     bool has_all_ranks = false;
 
     // One second of a typical rank: the median of each measure.

@@ -18,11 +18,17 @@ constinit Next next_execve{};
 constinit Next next_execvpe{};
 std::atomic<const char*> own_path;
 
-bool has_to_stay_out(const char* program, const char* search_path) {
+std::string_view own_folder() {
+    const char* path = own_path;
+ const char* slash = std::strrchr(path, '/');
+    return slash != nullptr ? std::string_view(path, slash) : std::string_view(path);
+}
+
+bool has_to_stay_out(const Launch& launch) {
     const KeepErrno keep;
     look_up_exec();
     const Obstacle* obstacle =
-        ::access(own_path, R_OK) != 0 ? &container : obstacle_of(program, search_path);
+        ::access(own_path, R_OK) != 0 ? &container : obstacle_of(launch, own_folder());
     if (obstacle != nullptr) {
         note_obstacle(std::getenv(folder_variable), *obstacle);
     }
@@ -31,14 +37,11 @@ bool has_to_stay_out(const char* program, const char* search_path) {
 
 // Copies the setting without the libraries that lie in the probe's folder.
 void copy_without_fathom(const char* setting, char* copy) {
-    const char* probe = own_path;
-    const char* slash = std::strrchr(probe, '/');
-    const std::size_t folder = slash != nullptr ? slash + 1 - probe : std::strlen(probe);
     copy = static_cast<char*>(::mempcpy(copy, setting, preload_prefix.size()));
     for (const char* entry = setting + preload_prefix.size(); *entry != '\0';) {
         std::size_t length = std::strcspn(entry, ": ");
         length += entry[length] != '\0' ? 1 : 0;
-        if (std::strncmp(entry, probe, folder) != 0) {
+        if (std::strncmp(entry, own_path, own_folder().size() + 1) != 0) {
             copy = static_cast<char*>(::mempcpy(copy, entry, length));
         }
         entry += length;
@@ -47,9 +50,9 @@ void copy_without_fathom(const char* setting, char* copy) {
 }
 
 // This may run between vfork and exec, so the new environment goes on the stack.
-Word execute(void* next, const char* search_path, const char* program, char** arguments,
-             char** environment) {
-    if (program == nullptr || environment == nullptr || !has_to_stay_out(program, search_path)) {
+Word execute(void* next, const Launch& launch) {
+    const auto [program, search_path, arguments, environment] = launch;
+    if (program == nullptr || environment == nullptr || !has_to_stay_out(launch)) {
         return call(next, program, arguments, environment);
     }
     std::size_t count = 0;
@@ -68,13 +71,13 @@ Word execute(void* next, const char* search_path, const char* program, char** ar
 }
 
 Word execute_file(const char* path, char** arguments, char** environment) {
-    return execute(next_execve.get("execve", next_definition), nullptr, path, arguments,
-                   environment);
+    return execute(next_execve.get("execve", next_definition),
+                   {path, nullptr, arguments, environment});
 }
 
 Word execute_from_path(const char* name, char** arguments, char** environment) {
-    return execute(next_execvpe.get("execvpe", next_definition), std::getenv("PATH"), name,
-                   arguments, environment);
+    return execute(next_execvpe.get("execvpe", next_definition),
+                   {name, std::getenv("PATH"), arguments, environment});
 }
 
 } // namespace

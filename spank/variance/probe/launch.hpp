@@ -8,6 +8,7 @@
 #include <elf.h>
 
 #include <cstring>
+#include <string_view>
 
 namespace fathom::variance {
 
@@ -47,7 +48,7 @@ inline const Obstacle* obstacle_of_file(const char* path) {
 }
 
 // Looks for the program as execvp does, if given a search path.
-inline const Obstacle* obstacle_of(const char* program, const char* search_path) {
+inline const Obstacle* obstacle_on_path(const char* program, const char* search_path) {
     if (search_path == nullptr || std::strchr(program, '/') != nullptr) {
         return obstacle_of_file(program);
     }
@@ -61,6 +62,47 @@ inline const Obstacle* obstacle_of(const char* program, const char* search_path)
         folder += length + (folder[length] == ':' ? 1 : 0);
     }
     return nullptr;
+}
+
+// A program that is about to be executed.
+struct Launch {
+    const char* program;
+    const char* search_path; // null if `program` is a path
+    char* const* arguments;
+    char* const* environment;
+};
+
+// Whether one of the words that start with `prefix` has the folder in a comma-separated list.
+inline bool lists_folder(char* const* words, std::string_view prefix, std::string_view folder) {
+    for (; words != nullptr && *words != nullptr; ++words) {
+        const bool relevant = std::string_view(*words).starts_with(prefix);
+        for (const char* item = *words; relevant && *item != '\0';
+             item += std::strspn(item, ",=")) {
+            const std::size_t length = std::strcspn(item, ",=");
+            if (std::string_view(item, length) == folder) {
+                return true;
+            }
+            item += length;
+        }
+    }
+    return false;
+}
+
+// Apptainer hands LD_PRELOAD on to a container that lacks the library. Binding it in unasked is no
+// way out: that fails with --writable, and draws warnings where the site forbids binds.
+inline bool is_closed_container(const Launch& launch, std::string_view library_folder) {
+    const char* slash = std::strrchr(launch.program, '/');
+    const std::string_view name = slash != nullptr ? slash + 1 : launch.program;
+    return (name == "apptainer" || name == "singularity") &&
+           !lists_folder(launch.arguments, "", library_folder) &&
+           !lists_folder(launch.environment, "APPTAINER_BIND", library_folder) &&
+           !lists_folder(launch.environment, "SINGULARITY_BIND", library_folder);
+}
+
+inline const Obstacle* obstacle_of(const Launch& launch, std::string_view library_folder) {
+    return is_closed_container(launch, library_folder)
+               ? &container
+               : obstacle_on_path(launch.program, launch.search_path);
 }
 
 } // namespace fathom::variance
