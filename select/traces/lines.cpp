@@ -36,7 +36,8 @@ Result<Lines> Lines::open(const Path& path) {
         return fail("{} is empty", path.native());
     }
     // Spreadsheets on a Mac end lines with a lone carriage return.
-    if (lines.buffer_.find('\n') == std::string::npos && lines.buffer_.find('\r') != std::string::npos) {
+    if (lines.buffer_.find('\n') == std::string::npos &&
+        lines.buffer_.find('\r') != std::string::npos) {
         lines.line_end_ = '\r';
     }
     lines.position_ = lines.buffer_.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;

@@ -120,7 +120,9 @@ public:
                     continue;
                 }
                 if (const auto word = stray_word(line)) {
-                    return fail("{}: cannot read {}: the line takes Key=Value pairs with blanks between them", line.place, excerpt(*word));
+                    return fail("{}: cannot read {}: the line takes Key=Value pairs with blanks "
+                                "between them",
+                                line.place, excerpt(*word));
                 }
                 if (equal_ignoring_case(*line.find(key), "DEFAULT")) {
                     defaults = with_defaults(line, defaults);

@@ -56,7 +56,8 @@ void SacctJobs::complain(Column column, std::string_view expected) {
 std::optional<Timestamp> SacctJobs::time(Column column) {
     const auto parsed = calendar_.parse(text(column));
     if (!parsed && !is_blank(text(column))) {
-        complain(column, "YYYY-MM-DDTHH:MM:SS or seconds: use sacct's own output, made without SLURM_TIME_FORMAT");
+        complain(column, "YYYY-MM-DDTHH:MM:SS or seconds: use sacct's own output, made without "
+                         "SLURM_TIME_FORMAT");
     }
     return parsed;
 }

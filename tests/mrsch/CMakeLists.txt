@@ -1,0 +1,1 @@
+fathom_unit_tests(mrsch fathom_select)

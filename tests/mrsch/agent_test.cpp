@@ -1,0 +1,164 @@
+// How the agent schedules, with any network and with the one that ships.
+#include "select/mrsch/generator.hpp"
+#include "select/mrsch/model.hpp"
+#include "select/mrsch/mrsch.hpp"
+#include "select/mrsch/training.hpp"
+#include "select/replay/figures.hpp"
+#include "tests/support/catch.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fathom::select::mrsch {
+namespace {
+
+using namespace std::chrono_literals;
+
+Network shipped() {
+    return read_model(FATHOM_TESTS_DIR "/../select/mrsch/mrsch.model").value();
+}
+
+Schedule schedule_with(const Network& network, const Workload& workload,
+                       std::optional<Seconds> max_wait = {}) {
+    MrschPolicy policy(network, max_wait);
+    return replay(workload, policy).value();
+}
+
+Schedule easy_schedule(const Workload& workload) {
+    return replay(workload, *make_policy("easy", {}).value()).value();
+}
+
+// Against EASY, as a geometric mean over workloads that no training here has seen.
+double wait_ratio(const Network& network) {
+    constexpr int workloads = 6;
+    double product = 1;
+    for (std::uint64_t seed = 1; seed <= workloads; ++seed) {
+        const Workload workload = generate_workload(seed, 1500);
+        const Waits easy = figures_of(workload, easy_schedule(workload)).all;
+        const Schedule schedule = schedule_with(network, workload, easy.longest);
+        product *= figures_of(workload, schedule).all.mean / easy.mean;
+    }
+    return std::pow(product, 1.0 / workloads);
+}
+
+// One pass over a machine of 10 CPUs on which a job holds 6 for another hour.
+Decision decide_on(const std::vector<Job>& jobs) {
+    const Timestamp now(100h);
+    const std::vector<Resource> resources{{"cpu", 10}};
+    const Job holder{.id = 999, .limit = 2h, .demand = {{0, 6}}};
+    const std::vector<RunningJob> running{{&holder, now - 1h}};
+    const Amounts free{4};
+    std::vector<const Job*> pending(jobs.size());
+    std::ranges::transform(jobs, pending.begin(), [](const Job& job) { return &job; });
+    Decision decision;
+    MrschPolicy(shipped(), 50h).decide({now, resources, free, pending, running}, decision);
+    return decision;
+}
+
+Job waiting(JobId id, Seconds age, Seconds limit, Amount cpus, std::int32_t tier = 0) {
+    return {.id = id,
+            .eligible = Timestamp(100h - age),
+            .limit = limit,
+            .demand = {{0, cpus}},
+            .tier = tier};
+}
+
+TEST_CASE("with no training the agent is first come, first served with EASY backfilling") {
+    const Workload workload = generate_workload(3, 1000);
+    CHECK(schedule_with(Network(), workload) == easy_schedule(workload));
+}
+
+TEST_CASE("the shipped model shortens the mean wait") {
+    CHECK(wait_ratio(shipped()) < 0.7);
+}
+
+TEST_CASE("an overdue job gets the reservation, and only harmless jobs pass it") {
+    const Decision decision =
+        decide_on({waiting(0, 1min, 3h, 1), waiting(1, 1min, 10min, 1), waiting(2, 60h, 40h, 10)});
+    REQUIRE(decision.reservations.size() == 1);
+    CHECK(decision.reservations[0].job == 2);
+    CHECK(decision.reservations[0].start == Timestamp(101h));
+    CHECK(decision.starts == std::vector<QueueIndex>{1});
+}
+
+TEST_CASE("a higher tier goes before a short job and an overdue one") {
+    const Decision decision =
+        decide_on({waiting(0, 90h, 1min, 4), waiting(1, 1min, 1min, 4), waiting(2, 0s, 40h, 4, 1)});
+    CHECK(decision.starts == std::vector<QueueIndex>{2});
+    CHECK(decision.order == std::vector<QueueIndex>{2, 0, 1});
+}
+
+TEST_CASE("a handicap puts a job behind its twin") {
+    std::vector<Job> twins{waiting(0, 1h, 1h, 4), waiting(1, 1h, 1h, 4)};
+    const QueueIndex handicapped = GENERATE(0, 1);
+    twins[handicapped].handicap = 2;
+    CHECK(decide_on(twins).starts == std::vector<QueueIndex>{1 - handicapped});
+}
+
+TEST_CASE("the order names every job once, even one that the machine cannot hold") {
+    std::vector<Job> jobs;
+    for (JobId id = 0; id < 300; ++id) {
+        jobs.push_back(
+            waiting(id, 17min * (id % 200), 1min * (1 + id * 7 % 500), 1 + id % 12, id % 3));
+    }
+    std::vector<QueueIndex> order = decide_on(jobs).order;
+    CHECK(
+        std::ranges::is_sorted(order, std::greater<>(), [&](auto job) { return jobs[job].tier; }));
+    std::ranges::sort(order);
+    CHECK(order.size() == jobs.size());
+    CHECK(std::ranges::adjacent_find(order) == order.end());
+}
+
+TEST_CASE("a job's runtime changes no start before the job ends") {
+    Workload workload = generate_workload(5, 800);
+    const Schedule before = schedule_with(shipped(), workload);
+    PastJob& changed = *std::ranges::find_if(workload.jobs.begin() + 400, workload.jobs.end(),
+                                             [](const PastJob& past) { return past.runtime > 2h; });
+    changed.runtime /= 2;
+    const Schedule after = schedule_with(shipped(), workload);
+    const Timestamp end = before[changed.job.id] + changed.runtime;
+    CHECK(std::ranges::equal(before, after, [&](Timestamp one, Timestamp other) {
+        return one == other || std::min(one, other) >= end;
+    }));
+    CHECK(before != after);
+}
+
+TEST_CASE("the schedule does not depend on the size of the machine") {
+    const Workload small = generate_workload(6, 800);
+    Workload large = small;
+    for (Resource& resource : large.resources) {
+        resource.capacity *= 1024;
+    }
+    for (PastJob& past : large.jobs) {
+        for (Need& need : past.job.demand) {
+            need.amount *= 1024;
+        }
+    }
+    CHECK(schedule_with(shipped(), small, 100h) == schedule_with(shipped(), large, 100h));
+}
+
+TEST_CASE("the goal weighs most the resource that has the most work ahead, among any number") {
+    std::vector<Resource> resources(20, {"license", 100});
+    const Amounts free = capacities(resources);
+    Job job{.limit = 1h, .demand = {{17, 60}, {4, 20}}};
+    for (ResourceId id = 5; id < 15; ++id) {
+        job.demand.push_back({id, 2});
+    }
+    const std::vector<const Job*> pending{&job};
+    const Snapshot snapshot{Timestamp(), resources, free, pending, {}};
+    const Experience experience{[](const Job& asked) { return asked.limit; }, 10h};
+    Senses senses;
+    senses.look(snapshot, experience);
+    const Scale& scale = senses.scale();
+    CHECK(scale.slot[17] == 0);
+    CHECK(scale.goal[0] / scale.goal[1] == Approx(60.0 / 20));
+    CHECK(scale.goal[0] / scale.goal[slots - 1] == Approx(60.0 / 18));
+}
+
+TEST_CASE("training from scratch beats EASY") {
+    const Course course{.episodes = generated_episodes(), .length = 25, .seed = 1, .rate = 5e-3F};
+    CHECK(wait_ratio(train(Network(1), course).value()) < 0.85);
+}
+
+} // namespace
+} // namespace fathom::select::mrsch

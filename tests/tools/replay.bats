@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# sfathom replay and sfathom train, as an admin runs them.
+bats_require_minimum_version 1.5.0
+
+setup() {
+    cd "$BATS_TEST_TMPDIR" || return
+    # Job 2 must wait for job 1. Job 3 can be backfilled, and job 4 would delay job 2.
+    cat >jobs.csv <<'EOF'
+job,submit,runtime,limit,user,cpu
+1,1000,100,100,ann,3
+2,1010,50,50,bob,4
+3,1020,30,30,ann,1
+4,1060,200,200,bob,1
+EOF
+}
+
+busy_trace() {
+    awk 'BEGIN {
+        print "job,submit,runtime,limit,user,cpu"
+        for (job = 1; job <= 800; job++) {
+            runtime = 60 + job * 7919 % 3600
+            print job "," job * 700 "," runtime "," 2 * runtime ",u" job % 7 "," 1 + job * 31 % 9
+        }
+    }' >busy.csv
+}
+
+@test "the schedule is on the trace's clock, from a plain, gzipped or piped trace" {
+    gzip -k jobs.csv
+    for trace in jobs.csv jobs.csv.gz -; do
+        run -0 sfathom replay "$trace" --capacity cpu=4 --policy easy --schedule out.csv <jobs.csv.gz
+        [[ $output =~ "Mean in seconds "\ +45.0 ]]
+        [[ $(cut -d, -f1,2 out.csv | xargs) == "job,start 1,1000 2,1100 3,1020 4,1150" ]]
+    done
+}
+
+@test "a gzip file that was cut short is refused, and the old schedule stays" {
+    busy_trace
+    gzip <busy.csv | head -c 3000 >cut.gz
+    echo old >out.csv
+    run -1 sfathom replay cut.gz --capacity cpu=16 --schedule out.csv
+    [[ $output == *"damaged or cut short"* && $(<out.csv) == old ]]
+}
+
+@test "no output replaces the trace" {
+    run -1 sfathom replay jobs.csv --capacity cpu=4 --schedule ./jobs.csv
+    [[ $output == *"would overwrite"* && $(wc -l <jobs.csv) == 5 ]]
+}
+
+@test "--compare shows every policy, each resource, job sizes and users" {
+    run -0 sfathom replay jobs.csv --capacity cpu=4 --compare
+    [[ $output =~ Wait\ +backfill\ +easy\ +plan\ +mrsch ]]
+    [[ $output == *Utilisation*cpu*"over 50%: 2 jobs"*"ann: 2 jobs"* ]]
+}
+
+@test "--arrivals shortens the trace" {
+    run -0 sfathom replay jobs.csv --capacity cpu=4 --arrivals 2
+    [[ ${lines[0]} == "4 jobs over 00:00:30, on cpu=4" ]]
+}
+
+@test "names in a trace stay text on the terminal, the page and the schedule" {
+    printf '=1+1,1070,5,5,<script>\033[2J,1\n' >>jobs.csv
+    run -0 sfathom replay jobs.csv --capacity cpu=4 --html page.html --schedule out.csv
+    [[ $output == *"<script>"* && $output != *$'\033'* ]]
+    grep -q "'=1+1" out.csv
+    [[ $(grep -c '<polyline' page.html) == 8 ]]
+    run -1 grep -E '<script|https?:|nan' page.html
+}
+
+@test "a bad flag or model is named" {
+    run -1 sfathom replay jobs.csv --capacity cpu=4 --policy fastest
+    [[ $output == *"no policy 'fastest'"* ]]
+    run -1 sfathom replay jobs.csv --capacity cpu=4 --arrivals nan
+    [[ $output == *--arrivals* ]]
+    head -c 900 "$FATHOM_BUILD/share/fathom/mrsch.model" >cut.model
+    run -1 sfathom replay jobs.csv --capacity cpu=4 --policy mrsch --model cut.model
+    [[ $output == *"cut.model: it is damaged"* ]]
+}
+
+@test "training shows progress, scores on held-out jobs and depends on its seed alone" {
+    busy_trace
+    train() { sfathom train busy.csv --capacity cpu=16 --episodes 3 "$@"; }
+    run -0 train --seed 5 --output one.model
+    [[ $output == *"3/3 episodes"*"Scored on 160 jobs"*easy*before*after* ]]
+    train --seed 5 --output same.model
+    train --seed 6 --output other.model
+    cmp one.model same.model
+    run -1 cmp one.model other.model
+    sfathom replay busy.csv --capacity cpu=16 --policy mrsch --model one.model
+}
+
+@test "the held-out jobs do not shape the model" {
+    busy_trace
+    awk -F, -v OFS=, 'NR > 641 { $3 = 1 } 1' busy.csv >other.csv
+    sfathom train busy.csv --capacity cpu=16 --episodes 2 --output one.model
+    sfathom train other.csv --capacity cpu=16 --episodes 2 --output other.model
+    cmp one.model other.model
+}
+
+@test "training on too little says so, and writes nothing" {
+    run -1 sfathom train jobs.csv --capacity cpu=4 --output new.model
+    [[ $output == *"at least 500 jobs"* ]]
+    busy_trace
+    run -1 sfathom train busy.csv --capacity cpu=9000 --episodes 2 --output new.model
+    [[ $output == *"nothing to learn"* && ! -e new.model ]]
+}

@@ -1,0 +1,74 @@
+// Dumps from sacct -P.
+#include "tests/traces/reading.hpp"
+
+namespace fathom::test {
+namespace {
+
+// As Slurm 22.05 printed it, for jobs with a bar and a line break in their names among others.
+std::string real_dump() {
+    return read_file(FATHOM_TESTS_DIR "/traces/dumps/slurm-22.05.txt", 1 << 20).value();
+}
+
+Result<select::Trace> dump_of(const std::string& text) {
+    return trace_of(text, pools("cpu=64,mem=1T"));
+}
+
+TEST_CASE("a real dump gives its finished jobs, and counts the rest") {
+    const auto trace = trace_of(real_dump(), pools("cpu=4,license/power=10"));
+    CHECK(jobs_in(trace) == "1 +0 2/300 root cpu=2 power=3;2 +0 2/31536000 root cpu=2;"
+                            "4+0 +1 1/31536000 root cpu=1;4+1 +1 1/31536000 root cpu=1;"
+                            "3_1 +1 1/86400 root cpu=1;3_2 +1 1/86400 root cpu=1;"
+                            "3_3 +1 1/86400 root cpu=1;");
+    CHECK(counts_in(trace->skipped) ==
+          "9 step of a job @3;1 never ran, or ran for 0 s @11;1 still running @19;");
+    CHECK(trace->ignored == std::vector<std::string>{"mem", "node"});
+}
+
+TEST_CASE("any set and order of sacct's columns gives the same job") {
+    const std::string text = GENERATE(values<std::string>({
+        "JobID|Submit|Elapsed|Timelimit|AllocTRES\n7|2024-01-05T10:00:00|01:00:00|1-00:00:00|cpu=8,"
+        "mem=16G,node=2\n",
+        "TimelimitRaw|End|Start|Submit|NCPUS|NNodes|ReqMem|JobIDRaw|\n1440|9600|6000|5000|8|2|8Gn|"
+        "7|\n",
+        "jobid|submit|elapsedraw|timelimit|alloccpus|reqmem\n7|5000|3600|1-00:00:00|8|2048Mc\n",
+        "JobID,Submit,ReqTRES,Elapsed,Timelimit\n7,5000,billing=8,cpu=8,mem=16G,01:00:00,1-00:00:"
+        "00\n",
+        "JobID,Submit,AllocTRES,Elapsed,Timelimit\n7,5000,\"cpu=8,mem=16G\",01:00:00,1-00:00:00\n",
+        "$ sacct "
+        "-P\nAllocTRES|Constraints|Elapsed|JobID|Submit|SubmitLine|Timelimit\ncpu=8,mem=16G|a|b|01:"
+        "00:00|7|5000|sbatch -C a|b|1-00:00:00\n",
+    }));
+    CHECK(jobs_in(dump_of(text)) == "7 +0 3600/86400 ? cpu=8 mem=16384;");
+}
+
+TEST_CASE("a job arrives when it becomes eligible, and one that never ran is skipped") {
+    const auto trace = dump_of(R"(JobID|Submit|Eligible|Start|End|Timelimit|State|AllocTRES
+1|100|100|100|200|10:00|COMPLETED|cpu=1,mem=1G
+2|110|200|230|300|Partition_Limit|FAILED|cpu=1,mem=1G
+3|120|120|None|130|10:00|CANCELLED by 5|
+4|120|120|130|130|10:00|CANCELLED by 5|
+5_[1-9%2]|120|Unknown|Unknown|Unknown|10:00|PENDING|
+6|120|12
+JobID|Submit|Eligible|Start|End|Timelimit|State|AllocTRES
+1|100|100|100|200|10:00|COMPLETED|cpu=1,mem=1G
+)");
+    CHECK(jobs_in(trace) == "1 +0 100/600 ? cpu=1 mem=1024;2 +100 70/600 ? cpu=1 mem=1024;");
+    CHECK(counts_in(trace->skipped) == "3 never ran @4;1 not a whole row @7;1 listed before @9;");
+}
+
+TEST_CASE("a dump that cannot be replayed says how to make one that can") {
+    CHECK_THAT(jobs_in(dump_of("JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n")),
+               contains("no column Submit. Make it with: sacct -aXP"));
+    CHECK_THAT(jobs_in(dump_of("JobID           JobName\n------------ ----------\n")),
+               contains("run sacct with -P"));
+    CHECK_THAT(
+        jobs_in(dump_of("JobID|Submit|Elapsed|Timelimit|NCPUS\n1|Ystday 10:00|1:00|2:00|1\n")),
+        contains("SLURM_TIME_FORMAT"));
+}
+
+TEST_CASE("a mutated dump is read or refused") {
+    check_survives_mutation(real_dump(), pools("cpu=4,mem=8G"));
+}
+
+} // namespace
+} // namespace fathom::test
