@@ -40,6 +40,8 @@ std::shared_ptr<const planner::Setup> read_setup() {
 } // namespace
 
 void on_configured() {
+    // The nodes may have been renumbered.
+    core().shared.placer.install(nullptr);
     const auto setup = read_setup();
     if (core().shared.setup.exchange(setup) == nullptr) {
         // slurmctld exits without calling a plugin's fini().
@@ -60,7 +62,7 @@ bool on_job_test(const JobTest& test, const std::function<bool()>& stock) {
             hook.mask(test);
         }
     }
-    if (!stock()) {
+    if (!core().shared.placer.choose(test, stock)) {
         return false;
     }
     if (test.purpose != JobTest::Purpose::start) {
@@ -80,12 +82,17 @@ void on_stopping() {
     core().recording.stop();
 }
 
+void on_job_start(job_record* job) {
+    core().shared.placer.note_start(*job);
+}
+
 void on_job_end(job_record* job) {
     planner::Shared& shared = core().shared;
     shared.endings.note(*job);
     // Jobs that are cleaned up while Slurm reads its state may end before the first setup.
     if (const auto setup = shared.setup.load(); setup && setup->settings.mode != Mode::off) {
         shared.reader.note_end(*job);
+        shared.placer.note_end(*job);
         core().planning.wake();
     }
 }

@@ -59,23 +59,17 @@ void Planning::configure(std::shared_ptr<const Setup> setup) {
         if (opened) {
             learning_ = std::move(*opened);
             Complaint().unless(without_exceptions([&] { return learning_->restore(); }));
-            planner_.emplace(learning_->policy(), settings, shared_.waits);
+            planner_.emplace(learning_->policy(), settings.mode, shared_.waits);
         } else {
             problem_ = opened.error().message;
             slurm::log_error(problem_ + "; scheduling as stock Slurm");
         }
     }
     if (!planner_ || settings.mode != Mode::on) {
-        stand_down();
+        shared_.stand_down();
     }
     slurm::log_info(fmt::format("mode {}, policy {}", name_of(planner_ ? settings.mode : Mode::off),
                                 settings.policy));
-}
-
-void Planning::stand_down() {
-    const Lock lock(Lock::Jobs::write);
-    shared_.priorities.restore_all();
-    shared_.planned = Timestamp();
 }
 
 Status Planning::enter_in_ledger(std::span<const live::Lift> lifts) {
@@ -109,7 +103,8 @@ live::Plan Planning::pass() {
     {
         const Lock lock(Lock::Jobs::read);
         const Stopwatch stopwatch(locked);
-        shared_.reader.read(view_);
+        shared_.reader.read(setup_->settings.partitions, view_);
+        shared_.placer.begin_pass();
         sticky = slurm::Priorities::are_sticky();
     }
     has_learned_ = has_learned_ || !view_.ended.jobs.empty();
@@ -127,6 +122,7 @@ live::Plan Planning::pass() {
         if (!slurm::is_stopping() && shared_.priorities.differ_from(outcome.lifts)) {
             shared_.priorities.apply(outcome.lifts, view_.partitions);
         }
+        outcome.nodes = shared_.placer.install(std::move(outcome.nodes));
         shared_.planned = now();
     }
     if (outcome.wants_scheduling) {
@@ -172,7 +168,7 @@ void Planning::step() {
         });
         if (!passing_.unless(passed)) {
             plan.problem = passed.error().message;
-            stand_down();
+            shared_.stand_down();
         }
     }
     publish(std::move(plan));
@@ -188,14 +184,14 @@ void Planning::finish() {
     if (planner_) {
         // The jobs that have ended since the last pass are learned from too.
         const Lock lock(Lock::Jobs::read);
-        shared_.reader.read(view_);
+        shared_.reader.read(setup_->settings.partitions, view_);
     }
     if (planner_ && !view_.ended.jobs.empty()) {
         has_learned_ = true;
         planner_->pass(view_);
     }
     save_learning();
-    stand_down();
+    shared_.stand_down();
     published_ = {};
     publish({.has_stopped = true});
 }

@@ -20,7 +20,6 @@ private:
     void undo_earlier_lifts();
     live::Plan pass();
     Status enter_in_ledger(std::span<const live::Lift> lifts);
-    void stand_down();
     void save_learning();
     void publish(live::Plan plan);
 

@@ -33,12 +33,10 @@ void Recorder::spool_endings() {
 }
 
 void Recorder::watch_planner() {
-    Timestamp planned = shared_.planned;
-    if (planned != Timestamp() && now() - planned > lifts_expire &&
-        shared_.planned.compare_exchange_strong(planned, Timestamp())) {
+    const Timestamp planned = shared_.planned;
+    if (planned != Timestamp() && now() - planned > lifts_expire) {
         slurm::log_error("the planner has stalled; scheduling as stock Slurm until it is back");
-        const slurm::Lock lock(slurm::Lock::Jobs::write);
-        shared_.priorities.restore_all();
+        shared_.stand_down();
     }
 }
 
@@ -48,11 +46,7 @@ void Recorder::step() {
 }
 
 void Recorder::finish() {
-    {
-        const slurm::Lock lock(slurm::Lock::Jobs::write);
-        shared_.priorities.restore_all();
-    }
-    shared_.planned = Timestamp();
+    shared_.stand_down();
     spool_endings();
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/settings.hpp"
+#include "plugins/select/placer.hpp"
 #include "plugins/slurm/controller.hpp"
 #include "plugins/slurm/endings.hpp"
 #include "plugins/slurm/view_reader.hpp"
@@ -22,15 +23,24 @@ struct Setup {
 struct Shared {
     std::atomic<std::shared_ptr<const Setup>> setup;
 
-    // Slurm's job lock guards these two.
+    // Slurm's job lock guards these three.
     slurm::Priorities priorities;
     slurm::ViewReader reader{priorities};
+    Placer placer{reader};
 
     slurm::Endings endings;
     live::Waits waits;
 
     // When the lifts were last confirmed; the epoch if there are none to watch.
     std::atomic<Timestamp> planned;
+
+    // Leaves order and placement to stock Slurm, until the next pass. Takes the write lock.
+    void stand_down() {
+        const slurm::Lock lock(slurm::Lock::Jobs::write);
+        placer.install(nullptr);
+        priorities.restore_all();
+        planned = Timestamp();
+    }
 };
 
 } // namespace fathom::planner

@@ -108,8 +108,8 @@ void ResourceReader::add_pooled(const job_record& job, std::vector<Use>& uses) {
 }
 
 void ResourceReader::add_request(const job_record& job, std::vector<Use>& uses) {
-    add(uses, live::node_kind, no_node, job.details->min_nodes);
     add(uses, live::cpu_kind, no_node, job.details->min_cpus);
+    add(uses, live::node_kind, no_node, job.details->min_nodes);
     if (job.tres_req_cnt != nullptr) {
         add(uses, live::memory_kind, no_node, job.tres_req_cnt[TRES_ARRAY_MEM]);
     }

@@ -16,6 +16,7 @@ namespace {
 decltype(&select_g_node_init) stock_node_init;
 decltype(&select_g_job_test) stock_job_test;
 decltype(&select_g_job_fini) stock_job_fini;
+decltype(&select_g_select_nodeinfo_set) stock_nodeinfo_set;
 int (*stock_state_save)(char*);
 
 template <typename Work>
@@ -50,7 +51,10 @@ int job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes, std::u
              std::uint32_t wanted_nodes, std::uint16_t mode, struct xlist* preemptable,
              Rest... rest) {
     std::optional<int> status;
+    // The stock plugin may write its own figure here, and Slurm resets it between calls too.
+    const std::uint64_t memory = job->details->pn_min_memory;
     const auto stock = [&] {
+        job->details->pn_min_memory = memory;
         status = stock_job_test(job, nodes, min_nodes, max_nodes, wanted_nodes, mode, preemptable,
                                 rest...);
         return status == SLURM_SUCCESS;
@@ -77,6 +81,12 @@ int job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes, std::u
     return status && status != SLURM_SUCCESS ? *status : ESLURM_NODES_BUSY;
 }
 
+int nodeinfo_set(job_record_t* job) {
+    const int status = stock_nodeinfo_set(job);
+    guarded([&] { on_job_start(job); });
+    return status;
+}
+
 int job_fini(job_record_t* job) {
     guarded([&] { on_job_end(job); });
     return stock_job_fini(job);
@@ -97,6 +107,19 @@ void* swap_in(Function ours, Function& stock, void* stock_function) {
 
 } // namespace
 
+std::vector<std::uint32_t> nodes_of(const JobTest& test) {
+    std::vector<std::uint32_t> nodes;
+    for_each_bit(test.nodes, [&](std::uint32_t node) { nodes.push_back(node); });
+    return nodes;
+}
+
+void set_nodes(const JobTest& test, std::span<const std::uint32_t> nodes) {
+    bit_clear_all(test.nodes);
+    for (const std::uint32_t node : nodes) {
+        bit_set(test.nodes, node);
+    }
+}
+
 // The wrapper asks, for each function of the stock plugin, which one Slurm should call.
 extern "C" [[gnu::visibility("default")]] void* fathom_intercept(const char* symbol,
                                                                  void* stock) noexcept {
@@ -106,6 +129,9 @@ extern "C" [[gnu::visibility("default")]] void* fathom_intercept(const char* sym
     }
     if (name == "select_p_job_test") {
         return swap_in<decltype(stock_job_test)>(&job_test, stock_job_test, stock);
+    }
+    if (name == "select_p_select_nodeinfo_set") {
+        return swap_in(&nodeinfo_set, stock_nodeinfo_set, stock);
     }
     if (name == "select_p_job_fini") {
         return swap_in(&job_fini, stock_job_fini, stock);

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <vector>
 
 struct job_record;
 
@@ -25,6 +27,9 @@ struct JobTest {
     bool may_preempt = false; // some running job would have to yield to this one
 };
 
+std::vector<std::uint32_t> nodes_of(const JobTest& test);
+void set_nodes(const JobTest& test, std::span<const std::uint32_t> nodes);
+
 // The core defines these. An exception from one is logged, and Slurm carries on as stock.
 
 // slurm.conf was read: at the start, at a takeover, and at scontrol reconfigure.
@@ -36,6 +41,9 @@ bool on_job_test(const JobTest& test, const std::function<bool()>& stock);
 
 // slurmctld is shutting down or handing over, and is about to save its state. It holds no lock.
 void on_stopping();
+
+// A job has its nodes. After on_configured, this comes again for each running job.
+void on_job_start(job_record* job);
 
 // A running job gives its nodes back.
 void on_job_end(job_record* job);

@@ -1,6 +1,8 @@
 // Copies the queue and the machine out of slurmctld.
 #include "plugins/slurm/view_reader.hpp"
 
+#include "select/job_kind.hpp"
+
 #include <algorithm>
 
 #include "plugins/slurm/internals.hpp"
@@ -39,17 +41,6 @@ void prefetch(const Record* record) {
 
 Timestamp time_at(time_t time) {
     return Timestamp(Seconds(time));
-}
-
-// FNV-1a, which is the same after a restart. Digits are left out: they tell runs of one kind apart.
-std::uint64_t hash_of(const char* name) {
-    std::uint64_t hash = 0xcbf29ce484222325;
-    for (const char letter : std::string_view(name != nullptr ? name : "")) {
-        if (letter < '0' || letter > '9') {
-            hash = (hash ^ static_cast<unsigned char>(letter)) * 0x100000001b3;
-        }
-    }
-    return hash;
 }
 
 Seconds limit_of(const job_record& job, const part_record_t& partition) {
@@ -97,6 +88,14 @@ std::string_view obstacle_of(job_record& job, Timestamp now) {
     return is_obstructed ? reason_name(reason) : std::string_view();
 }
 
+// Its nodes if their number is fixed; otherwise Slurm may spread its tasks as it likes.
+std::uint32_t pieces_of(const job_record& job) {
+    const auto& details = *job.details;
+    const std::uint32_t tasks = details.min_cpus / std::max<std::uint32_t>(details.pn_min_cpus, 1);
+    return details.max_nodes == details.min_nodes ? details.min_nodes
+                                                  : std::max(tasks, details.min_nodes);
+}
+
 live::JobView view_of(const job_record& job, const part_record_t& partition, Timestamp now) {
     const time_t begin = job.details->begin_time;
     return {
@@ -104,18 +103,22 @@ live::JobView view_of(const job_record& job, const part_record_t& partition, Tim
         .array_id = job.array_job_id,
         .het_id = job.het_job_id,
         .user = job.user_id,
-        .name_hash = hash_of(job.name),
+        .name_hash = select::kind_of(job.name != nullptr ? job.name : ""),
         .limit = limit_of(job, partition),
         .submit = time_at(job.details->submit_time),
         .eligible = begin != 0 ? time_at(std::max(begin, job.details->submit_time)) : now,
         .start = time_at(job.start_time),
         .whole_nodes = job.details->whole_node == WHOLE_NODE_REQUIRED || partition.max_share == 0,
+        .names_nodes = job.details->req_node_bitmap != nullptr || job.resv_name != nullptr,
+        .may_strand = job.batch_flag == 0 || job.details->features != nullptr ||
+                      job.details->exc_node_bitmap != nullptr,
+        .pieces = pieces_of(job),
     };
 }
 
 } // namespace
 
-void ViewReader::read_partitions(live::View& view) {
+void ViewReader::read_partitions(std::span<const std::string> managed, live::View& view) {
     for (live::PartitionView& partition : view.partitions) {
         partition.nodes.clear();
     }
@@ -125,6 +128,7 @@ void ViewReader::read_partitions(live::View& view) {
         live::PartitionView& copy = view.partitions[index];
         copy.name = partition.name;
         copy.tier = partition.priority_tier;
+        copy.managed = managed.empty() || std::ranges::count(managed, copy.name) > 0;
         for_each_bit(partition.node_bitmap,
                      [&](live::NodeIndex node) { copy.nodes.push_back(node); });
     });
@@ -162,7 +166,7 @@ void ViewReader::read_running(const job_record& job, live::View& view) {
     priorities_.note_running(job);
 }
 
-void ViewReader::read(live::View& view) {
+void ViewReader::read(std::span<const std::string> managed, live::View& view) {
     view.now = now();
     view.pending.clear();
     view.running.clear();
@@ -174,7 +178,7 @@ void ViewReader::read(live::View& view) {
 
     const AccountingLock lock;
     resources_.read_capacities(view);
-    read_partitions(view);
+    read_partitions(managed, view);
     priorities_.begin();
     FactorReader factors;
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
@@ -197,6 +201,14 @@ void ViewReader::read(live::View& view) {
     view.kinds = resources_.kinds();
 }
 
+live::JobView& ViewReader::add_request(const job_record& job, live::JobTable& table) {
+    const std::size_t first_use = table.uses.size();
+    resources_.add_request(job, table.uses);
+    live::JobView& copy = table.add(view_of(job, *job.part_ptr, now()), first_use);
+    copy.partition = partitions_.number_of(job.part_ptr->name);
+    return copy;
+}
+
 void ViewReader::note_end(const job_record& job) {
     // A run that the system cut short says nothing of how long the job takes.
     const std::uint32_t state = job.job_state & JOB_STATE_BASE;
@@ -206,10 +218,7 @@ void ViewReader::note_end(const job_record& job) {
         ended_.jobs.size() >= most_ended) {
         return;
     }
-    const std::size_t first_use = ended_.uses.size();
-    resources_.add_request(job, ended_.uses);
-    live::JobView& copy = ended_.add(view_of(job, *job.part_ptr, now()), first_use);
-    copy.partition = partitions_.number_of(job.part_ptr->name);
+    live::JobView& copy = add_request(job, ended_);
     copy.end =
         std::clamp(time_at(job.end_time - job.tot_sus_time), copy.start, copy.start + copy.limit);
 }

@@ -12,13 +12,20 @@ public:
     explicit ViewReader(Priorities& priorities) : priorities_(priorities) {}
 
     // Under the read lock, from one thread. Reusing a view saves its allocations.
-    void read(live::View& view);
+    // `managed` is fathom_partitions.
+    void read(std::span<const std::string> managed, live::View& view);
 
     // From on_job_end: keeps the job for the next view, so that the policy learns from it.
     void note_end(const job_record& job);
 
+    // One job's request in the partition that Slurm is trying, or what it holds.
+    live::JobView& add_request(const job_record& job, live::JobTable& table);
+    void add_allocation(const job_record& job, std::vector<live::Use>& uses) {
+        resources_.add_allocation(job, uses);
+    }
+
 private:
-    void read_partitions(live::View& view);
+    void read_partitions(std::span<const std::string> managed, live::View& view);
     void read_pending(job_record& job, FactorReader& factors, live::View& view);
     void read_running(const job_record& job, live::View& view);
 

@@ -89,16 +89,12 @@ const JobView& Planner::best_partition(std::span<const JobView> choices, const V
 }
 
 void Planner::find_candidates(const View& view, const Pools& pools) {
-    const auto is_managed = [&](const JobView& job) {
-        const auto& names = settings_.partitions;
-        return names.empty() || std::ranges::count(names, view.partitions[job.partition].name) > 0;
-    };
     candidates_.clear();
     sightings_.clear();
     std::unordered_map<std::uint32_t, std::size_t> leaders;
     for (std::span<const JobView> rest = view.pending.jobs; !rest.empty();) {
         const JobView& job = best_partition(take_job(rest), view, pools);
-        const bool pinned = job.pinned || !is_managed(job);
+        const bool pinned = job.pinned || !view.partitions[job.partition].managed;
         if (!job.obstacle.empty()) {
             sightings_.push_back({.job = &job, .reason = job.obstacle});
         } else if (job.het_id == 0 || job.het_id == job.id) {
@@ -145,11 +141,16 @@ void Planner::find_pending(const View& view, const Pools& pools) {
 }
 
 // Misfits get one more need, for something that comes free when the next running job ends.
-void Planner::block_misfits() {
+void Planner::block_misfits(const View& view, NodeTable& nodes) {
     const auto placement = static_cast<select::ResourceId>(resources_.size());
     Amount count = 0;
     for (std::size_t index = 0; index < owners_.size(); ++index) {
-        if (candidates_[owners_[index]].misfit) {
+        Candidate& candidate = candidates_[owners_[index]];
+        if (!candidate.misfit && select::fits(pending_jobs_[index].demand, free_)) {
+            const JobView& job = *candidate.job;
+            candidate.misfit = !nodes.has_room_for(nodes.shape_of(job, view.pending.uses_of(job)));
+        }
+        if (candidate.misfit) {
             pending_jobs_[index].demand.push_back({placement, 1});
             ++count;
         }
@@ -220,6 +221,20 @@ Plan Planner::explain(const View& view, const Pools& pools, const select::Snapsh
     return plan;
 }
 
+// A job that has earned a reservation may strand devices, until it starts or loses its place.
+void Planner::update_overdue(std::span<const Verdict> verdicts, NodeTable& nodes) {
+    std::vector<std::uint32_t> overdue;
+    for (std::size_t index = 0; index < candidates_.size(); ++index) {
+        const std::uint32_t id = candidates_[index].job->id;
+        if (verdicts[index].reserved ||
+            (verdicts[index].started > 0 && std::ranges::count(overdue_, id) > 0)) {
+            overdue.push_back(id);
+            nodes.let_strand(id);
+        }
+    }
+    overdue_ = std::move(overdue);
+}
+
 Outcome Planner::pass(const View& view) {
     Pools pools(view);
     resources_ = pools.resources();
@@ -228,7 +243,11 @@ Outcome Planner::pass(const View& view) {
     find_running(view, pools);
     find_candidates(view, pools);
     find_pending(view, pools);
-    block_misfits();
+    auto nodes = std::make_unique<NodeTable>(view);
+    for (const std::uint32_t id : overdue_) {
+        nodes->let_strand(id);
+    }
+    block_misfits(view, *nodes);
 
     const select::Snapshot snapshot{.now = view.now,
                                     .resources = resources_,
@@ -240,7 +259,8 @@ Outcome Planner::pass(const View& view) {
     const std::vector<Verdict> verdicts = verdicts_of(decision_, owners_, candidates_);
 
     Outcome outcome{.plan = explain(view, pools, snapshot, verdicts)};
-    if (settings_.mode == Mode::on) {
+    update_overdue(verdicts, *nodes);
+    if (acts_) {
         std::vector<const JobView*> chosen;
         for (std::size_t index = 0; index < candidates_.size(); ++index) {
             if (verdicts[index].started > 0 && !candidates_[index].pinned) {
@@ -249,6 +269,7 @@ Outcome Planner::pass(const View& view) {
         }
         outcome.wants_scheduling = attempts_.choose(chosen);
         outcome.lifts = lifts_for(candidates_, verdicts, bands_);
+        outcome.nodes = nodes->has_devices() ? std::move(nodes) : nullptr;
     }
     return outcome;
 }

@@ -32,6 +32,7 @@ struct PartitionView {
     std::string name;
     std::vector<NodeIndex> nodes; // ascending
     std::uint16_t tier = 0;
+    bool managed = true; // fathom_partitions includes it
 };
 
 struct JobView {
@@ -61,6 +62,11 @@ struct JobView {
     bool whole_nodes = false;  // it shares no node
     bool refused = false;      // Slurm tried it last, and found no room
     bool holds_buffer = false; // its burst buffer is staged already
+    bool names_nodes = false;  // with --nodelist or a reservation
+    bool may_strand = false;   // it is interactive, or has constraints that may leave it no choice
+
+    // Its request divides into this many equal parts, each of which must fit on one node.
+    std::uint32_t pieces = 1;
 
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;

@@ -44,8 +44,7 @@ private:
 struct Cluster {
     using Ids = std::vector<std::uint32_t>;
 
-    explicit Cluster(Settings settings = {.mode = Mode::on})
-        : planner(policy, std::move(settings), waits) {
+    explicit Cluster(Mode mode = Mode::on) : planner(policy, mode, waits) {
         view.now = Timestamp(std::chrono::days(20'000));
         view.usable.assign(4, true);
         view.partitions = {{"all", {0, 1, 2, 3}}, {"left", {0, 1}}, {"right", {2, 3}}};
@@ -63,7 +62,8 @@ struct Cluster {
                                  .limit = std::chrono::minutes(minutes),
                                  .submit = view.now,
                                  .eligible = view.now,
-                                 .priority = 1000},
+                                 .priority = 1000,
+                                 .pieces = static_cast<std::uint32_t>(cpus)},
                                 first);
     }
 

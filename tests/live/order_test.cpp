@@ -27,7 +27,7 @@ TEST_CASE("nothing is lifted where the stock order is right, or in mode advise")
     right.queue();
     CHECK(right.outcome.lifts.empty());
 
-    Cluster advised({.mode = Mode::advise});
+    Cluster advised(Mode::advise);
     advised.submit(1, 16, 60);
     advised.submit(2, 16, 5);
     CHECK(advised.queue() == Ids{1, 2});
@@ -57,7 +57,8 @@ TEST_CASE("no job passes a pinned one") {
 }
 
 TEST_CASE("only the named partitions are ordered") {
-    Cluster cluster({.mode = Mode::on, .partitions = {"right"}});
+    Cluster cluster;
+    cluster.view.partitions[1].managed = false;
     cluster.view.partitions.front().nodes.clear();
     cluster.run(100, {0, 1, 2, 3});
     cluster.submit(1, 4, 50).partition = 1;

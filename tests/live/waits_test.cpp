@@ -5,7 +5,7 @@
 namespace fathom::test {
 
 TEST_CASE("a note adds up each reason of a wait, the longest first") {
-    Cluster cluster({.mode = Mode::advise});
+    Cluster cluster(Mode::advise);
     cluster.run(100, {0, 1, 2, 3});
     cluster.submit(1, 2, 5).obstacle = "Dependency";
     cluster.queue();

@@ -80,12 +80,13 @@ remove_plugin() {
 
 @test "a job that a down node keeps out holds nothing up" {
     restart_with
+    cluster stop node2
     scontrol update nodename=node2 state=down reason=test
     wide=$(wide_job wide --time=1)
     job narrow --time=600
     await_starts narrow
     sfathom queue --resources --parsable2 | grep -F 'cpu|main|2|'
-    scontrol update nodename=node2 state=resume
+    cluster start node2
     await_state "$wide" COMPLETED
 }
 

@@ -45,6 +45,19 @@ load queue
     sfathom queue | grep '^Scarcest: '
 }
 
+@test "CPU jobs keep off a GPU that others want, and use the node when nobody does" {
+    restart_with
+    occupy --gres=gpu:1 --mem=10
+    for _ in 1 2 3; do
+        last=$(sleeper --time=5 --mem=10)
+    done
+    eventually 30 prints "waits for nodes that suit it" why "$last"
+    job gpu --time=600 --gres=gpu:1 --mem=10
+    await_starts gpu
+    vacate
+    await_state "$last" RUNNING
+}
+
 @test "sfathom queue and squeue --start both expect a job to follow the running one" {
     restart_with
     occupy

@@ -1,0 +1,69 @@
+// Which nodes the live planner offers a job.
+#include "tests/live/cluster_view.hpp"
+#include "tests/support/catch.hpp"
+
+namespace fathom::test {
+namespace {
+
+using Offers = std::vector<std::vector<live::NodeIndex>>;
+
+constexpr live::Kind gpu_kind = 3;
+
+// Node 0 has two GPUs, and a job is running with one of them and two CPUs.
+struct GpuCluster : Cluster {
+    GpuCluster() {
+        view.kinds.emplace_back("gres/gpu");
+        view.capacities.push_back({gpu_kind, 0, 2});
+        live::JobView& job = run(100, {0}, 2);
+        view.running.uses.push_back({gpu_kind, 0, 1});
+        ++job.use_count;
+    }
+
+    Offers offers(const live::JobView& job, live::NodeTable::For purpose) {
+        queue();
+        const live::Shape shape = outcome.nodes->shape_of(job, view.pending.uses_of(job));
+        return outcome.nodes->offers(shape, view.partitions[job.partition].nodes, purpose);
+    }
+};
+
+} // namespace
+
+TEST_CASE("a CPU job is not offered the node whose GPU it would strand") {
+    GpuCluster cluster;
+    const live::JobView& job = cluster.submit(1, 1, 5);
+    CHECK(cluster.offers(job, live::NodeTable::For::start) == Offers{{1, 2, 3}});
+    CHECK(cluster.offers(job, live::NodeTable::For::reservation) == Offers{{1, 2, 3}});
+}
+
+TEST_CASE("a job is offered that node last if it has no other choice, or is overdue") {
+    GpuCluster cluster;
+    SECTION("no choice") {
+        cluster.view.partitions[1].nodes = {0};
+        live::JobView& job = cluster.submit(1, 1, 5);
+        job.partition = 1;
+        cluster.view.running.uses[1].amount = 4;
+        cluster.view.pending.uses[1].amount = 4;
+        job.pieces = 1;
+        CHECK(cluster.offers(job, live::NodeTable::For::reservation) == Offers{{0}});
+    }
+    SECTION("overdue") {
+        cluster.run(101, {1, 2, 3});
+        live::JobView& job = cluster.submit(1, 1, 5);
+        cluster.queue();
+        CHECK(cluster.planned(1).waits_for == "placement");
+        job.eligible -= std::chrono::hours(2);
+        CHECK(cluster.offers(job, live::NodeTable::For::start).back().size() == 4);
+        cluster.queue();
+        CHECK(cluster.planned(1).intent == live::Intent::start);
+    }
+}
+
+TEST_CASE("a job that fits no node is not chosen, though the pools have room") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3}, 3);
+    cluster.submit(1, 3, 5).pieces = 1;
+    cluster.submit(2, 3, 60);
+    CHECK(cluster.queue() == Cluster::Ids{2, 1});
+}
+
+} // namespace fathom::test
