@@ -15,6 +15,9 @@
 
 // Lists the members of a struct, each as it.NAME, that are stored.
 #define FATHOM_FIELDS(Type, ...)                                                                   \
+    inline std::string_view field_names(const Type&) {                                             \
+        return #__VA_ARGS__;                                                                       \
+    }                                                                                              \
     inline auto fields_of(Type& it) {                                                              \
         return std::tie(__VA_ARGS__);                                                              \
     }                                                                                              \

@@ -68,20 +68,28 @@ std::optional<std::uint32_t> contexts_of(std::span<const StepRecord> steps) {
     return most;
 }
 
-std::optional<FpgaUse> board_use_of(const JobRecord& record) {
-    if (record.boards.empty()) {
-        return std::nullopt;
+std::vector<FpgaUse> boards_by_node(const JobRecord& record) {
+    std::vector<FpgaUse> nodes;
+    for (const FpgaUse& stay : record.boards) {
+        const auto place = std::ranges::lower_bound(nodes, stay.node, {}, &FpgaUse::node);
+        if (place == nodes.end() || place->node != stay.node) {
+            nodes.insert(place, stay);
+        } else {
+            add_use(*place, stay);
+        }
     }
-    FpgaUse sum;
-    for (const FpgaUse& use : record.boards) {
-        sum.slots += use.slots;
-        sum.held += use.held;
-        sum.busy += use.busy;
-        sum.waited += use.waited;
-        sum.reloads += use.reloads;
-        sum.peak_memory_bytes = std::max(sum.peak_memory_bytes, use.peak_memory_bytes);
-        if (use.energy_joules) {
-            sum.energy_joules = sum.energy_joules.value_or(0) + *use.energy_joules;
+    return nodes;
+}
+
+std::optional<FpgaUse> board_use_of(const JobRecord& record) {
+    std::optional<FpgaUse> sum;
+    for (const FpgaUse& use : boards_by_node(record)) {
+        if (sum) {
+            const std::uint32_t slots = sum->slots + use.slots;
+            add_use(*sum, use);
+            sum->slots = slots;
+        } else {
+            sum = use;
         }
     }
     return sum;

@@ -31,6 +31,8 @@ std::optional<VarianceDigest> variance_of(std::span<const StepRecord> steps);
 // The most that one PE used in any of the steps.
 std::optional<std::uint32_t> contexts_of(std::span<const StepRecord> steps);
 
+std::vector<FpgaUse> boards_by_node(const JobRecord& record);
+
 // A job's boards added up. Nothing if it had none.
 std::optional<FpgaUse> board_use_of(const JobRecord& record);
 

@@ -1,7 +1,7 @@
 // Which run a piece belongs to, and what it adds to the run's record.
 #include "common/record/merge.hpp"
 
-#include "common/account.hpp"
+#include <fmt/core.h>
 
 #include <sys/wait.h>
 
@@ -43,7 +43,7 @@ bool contradicts(const JobRecord& run, const Piece& piece) {
 std::optional<Seconds> distance(const JobRecord& run, const Piece& piece) {
     const JobFacts& job = run.facts;
     if (piece.facts && run.from_controller) {
-        const bool same = job.key == piece.job && job.submit == piece.facts->submit;
+        const bool same = job.submit == piece.facts->submit;
         return same ? std::optional(-1s) : std::nullopt;
     }
     const JobFacts& span = piece.facts ? *piece.facts : job;
@@ -59,8 +59,14 @@ std::optional<Seconds> distance(const JobRecord& run, const Piece& piece) {
     return outside;
 }
 
-int stage_of(const JobFacts& job) {
-    return job.end ? 2 : static_cast<int>(job.start.has_value());
+// The first word on a run's end stands, as in sacct: slurmctld changes its exit code afterwards.
+void merge_job(JobRecord& record, const JobFacts& told) {
+    const JobFacts& known = record.facts;
+    const bool is_stale = (known.end && known.state != "UNKNOWN") || (known.start && !told.start);
+    if (!record.from_controller || !is_stale) {
+        record.facts = told;
+        record.from_controller = true;
+    }
 }
 
 void merge_controller_step(StepRecord& step, const StepFacts& told) {
@@ -144,10 +150,23 @@ JobRecord new_run(const Piece& piece) {
     JobRecord record{.facts = {.key = key, .submit = piece.time}};
     record.name = fmt::format("{}-{}-{}-{}{}", key.job_id, key.restarts, key.uid,
                               piece.facts ? "s" : "n", piece.time.time_since_epoch().count());
-    if (!piece.facts) {
-        record.facts.user = find_account(key.uid).value_or(Account{std::to_string(key.uid)}).name;
-    }
     return record;
+}
+
+JobRecord* mark_requeued(const JobFacts& later, std::span<JobRecord* const> runs) {
+    JobRecord* before = nullptr;
+    for (JobRecord* run : runs) {
+        if (run->facts.submit < later.submit &&
+            (!before || run->facts.submit > before->facts.submit)) {
+            before = run;
+        }
+    }
+    if (before == nullptr || before->facts.key.restarts + 1 != later.key.restarts ||
+        (before->facts.state != "COMPLETED" && before->facts.state != "FAILED")) {
+        return nullptr;
+    }
+    before->facts.state = "REQUEUED";
+    return before;
 }
 
 StepRecord& step_of(JobRecord& record, std::uint32_t step_id) {
@@ -163,11 +182,11 @@ StepRecord& step_of(JobRecord& record, std::uint32_t step_id) {
 }
 
 void merge_piece(JobRecord& record, const Piece& piece) {
-    if (piece.facts &&
-        (!record.from_controller || stage_of(*piece.facts) >= stage_of(record.facts))) {
-        record.facts = *piece.facts;
-        record.schedule = piece.schedule ? piece.schedule : record.schedule;
-        record.from_controller = true;
+    if (piece.facts) {
+        merge_job(record, *piece.facts);
+    }
+    if (piece.schedule) {
+        record.schedule = piece.schedule;
     }
     if (piece.step) {
         merge_controller_step(step_of(record, piece.step->step_id), *piece.step);
@@ -178,14 +197,11 @@ void merge_piece(JobRecord& record, const Piece& piece) {
             record.facts.name = piece.node_step->job_name;
         }
     }
-    if (piece.board) {
-        const auto place =
-            std::ranges::lower_bound(record.boards, piece.board->node, {}, &FpgaUse::node);
-        if (place == record.boards.end() || place->node != piece.board->node) {
-            record.boards.insert(place, *piece.board);
-        } else if (piece.board->held >= place->held) {
-            *place = *piece.board;
-        }
+    // A stay's length, to the nanosecond, tells it from the job's other stays on that node.
+    if (piece.board && std::ranges::none_of(record.boards, [&](const FpgaUse& known) {
+            return known.node == piece.board->node && known.held == piece.board->held;
+        })) {
+        record.boards.push_back(*piece.board);
     }
     if (!record.from_controller) {
         infer_job_from_steps(record);

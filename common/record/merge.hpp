@@ -16,6 +16,10 @@ JobRecord new_run(const Piece& piece);
 // Everything but a node's profile.
 void merge_piece(JobRecord& record, const Piece& piece);
 
+// A job can be requeued after it has ended, as by RequeueExit. Gives the run before `later`, if
+// this changed its state.
+JobRecord* mark_requeued(const JobFacts& later, std::span<JobRecord* const> runs);
+
 // Adds the step if it is new.
 StepRecord& step_of(JobRecord& record, std::uint32_t step_id);
 

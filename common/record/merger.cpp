@@ -1,6 +1,7 @@
 // Turns the pieces in the store's `incoming` folder into records, one user at a time.
 #include "common/record/merger.hpp"
 
+#include "common/account.hpp"
 #include "common/record/folders.hpp"
 #include "common/record/merge.hpp"
 #include "common/record/schema.hpp"
@@ -84,12 +85,32 @@ private:
         return read;
     }
 
-    void merge(const Piece& piece) {
-        const JobRecord* known = run_of(piece, by_job_id_[piece.job.job_id]);
-        Run& run = known != nullptr ? runs_.at(known->name) : keep(new_run(piece));
-        merge_piece(run.record, piece);
+    Run& reopen(const JobRecord& record) {
+        Run& run = runs_.at(record.name);
         run.is_open = true;
         run.changed = true;
+        return run;
+    }
+
+    // Looked up here, since slurmctld must not wait for a directory service.
+    const std::string& user_name() {
+        if (user_name_.empty()) {
+            user_name_ = find_account(user_).value_or(Account{std::to_string(user_)}).name;
+        }
+        return user_name_;
+    }
+
+    void merge(const Piece& piece) {
+        const auto& runs = by_job_id_[piece.job.job_id];
+        if (const JobRecord* before = piece.facts ? mark_requeued(*piece.facts, runs) : nullptr) {
+            reopen(*before);
+        }
+        const JobRecord* known = run_of(piece, runs);
+        Run& run = reopen(known != nullptr ? *known : keep(new_run(piece)).record);
+        merge_piece(run.record, piece);
+        if (run.record.facts.user.empty()) {
+            run.record.facts.user = user_name();
+        }
         if (piece.node_step && piece.node_step->profile) {
             run.new_profiles[piece.node_step->facts.step_id].push_back(&*piece.node_step);
         }
@@ -221,6 +242,7 @@ private:
     const Merger& merger_;
     const Store& store_;
     uid_t user_;
+    std::string user_name_;
     std::map<std::string, Run> runs_;
     std::map<std::uint32_t, std::vector<JobRecord*>> by_job_id_;
     std::vector<Path> spent_files_;

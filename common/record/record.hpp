@@ -94,7 +94,7 @@ struct JobRecord {
     JobFacts facts;
     std::vector<StepRecord> steps;
     std::optional<ScheduleNote> schedule;
-    std::vector<FpgaUse> boards;  // one for each node
+    std::vector<FpgaUse> boards;  // one for each stay on a board
     std::string name;             // tells this run from every other in the store
     bool from_controller = false; // otherwise `facts` holds only what the steps reveal
     bool has_details = false;     // regions and heat maps, which the store keeps apart

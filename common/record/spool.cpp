@@ -38,6 +38,8 @@ Status Spool::create(const Account& service, uid_t controller) const {
         .and_then([&] { return give(pieces(), controller, service.gid, S_ISGID | 0770); })
         .and_then([&] { return open_file(tally(), O_CREAT | O_WRONLY, 0600); })
         .and_then([&](const Descriptor&) { return give(tally(), controller, service.gid, 0660); })
+        .and_then([&] { return make_folder(comments(), 0700); })
+        .and_then([&] { return give(comments(), controller, service.gid, 0770); })
         .and_then([&] { return make_folder(steps(), 0700); })
         .and_then([&] { return give(steps(), service.uid, service.gid, 0711); });
 }

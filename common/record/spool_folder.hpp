@@ -16,7 +16,8 @@ public:
 
     [[nodiscard]] Path pieces() const { return top_ / "pieces"; }
     [[nodiscard]] Path steps() const { return top_ / "steps"; }
-    [[nodiscard]] Path summary_socket() const { return top_ / "summaries.socket"; }
+    [[nodiscard]] Path summaries() const { return top_ / "summaries"; }
+    [[nodiscard]] Path comments() const { return top_ / "comments"; }
 
     // As root. `controller` is SlurmUser, on a host that has that account.
     [[nodiscard]] Status create(const Account& service, uid_t controller) const;

@@ -2,6 +2,7 @@
 #include "common/record/digest.hpp"
 #include "common/record/step_handover.hpp"
 #include "plugins/spank/feature.hpp"
+#include "plugins/spank/summary.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -10,6 +11,7 @@ namespace fathom::spank {
 namespace {
 
 NodeStep this_step;
+BatchSummary summary;
 std::optional<LentFolder> folder;
 std::string trouble; // why there is no folder
 
@@ -61,6 +63,13 @@ Status spool(const Step& step) {
     return Spool(step.settings.spool).add(piece_of(this_step));
 }
 
+// Not as an error, which slurmstepd could show in the job's output.
+void log_quietly(const Status& status) {
+    if (!status) {
+        slurm_info("fathom: %s", status.error().message.c_str());
+    }
+}
+
 // Nothing here fails the step: a job is worth more than its record.
 Status begin_step(Step& step) {
     // An enclosing step's folder would have been inherited.
@@ -70,6 +79,7 @@ Status begin_step(Step& step) {
     }
     const Status begun = without_exceptions([&] {
         this_step = describe(step);
+        summary.begin_step(step);
         if (step.wants_variance || step.wants_shmem) {
             if (auto lent = LentFolder::create(Spool(step.settings.spool), this_step)) {
                 folder = std::move(*lent);
@@ -81,13 +91,12 @@ Status begin_step(Step& step) {
         // The first node speaks for the step. The others add only failures and profiles.
         return this_step.place.node_index == 0 ? spool(step) : Status();
     });
-    if (!begun) {
-        slurm_info("fathom: %s", begun.error().message.c_str());
-    }
+    log_quietly(begun);
     return {};
 }
 
 Status begin_task(Step& step) {
+    summary.begin_task();
     if (!trouble.empty() && user_chose("variance") && number_of(step, S_TASK_ID) == 0) {
         tell_user(fmt::format("this step is not profiled on {}: {}", step.node, trouble));
     }
@@ -112,10 +121,8 @@ Status end_step(Step& step) {
     } else if (this_step.place.node_index == 0 || this_step.facts.wait_status != 0) {
         ended = spool(step);
     }
-    // Not an error, which slurmstepd could show in the job's output.
-    if (!ended) {
-        slurm_info("fathom: %s", ended.error().message.c_str());
-    }
+    log_quietly(ended);
+    log_quietly(summary.end_step(step, this_step.facts.start));
     return {};
 }
 

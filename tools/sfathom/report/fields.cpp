@@ -48,6 +48,9 @@ Value id(const Row& row, std::string job_id) {
 
 // sacct takes an exit code of 128 or more for a shell's report of a signal, and subtracts 128.
 Value exit_code(int status, int most) {
+    if (status < 0) {
+        return {};
+    }
     return fmt::format("{}:{}", WIFEXITED(status) ? WEXITSTATUS(status) & most : 0,
                        WIFSIGNALED(status) ? WTERMSIG(status) : 0);
 }

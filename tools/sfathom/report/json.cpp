@@ -1,6 +1,8 @@
 // Reports as JSON.
 #include "tools/sfathom/report/json.hpp"
 
+#include "common/record/schema.hpp"
+#include "common/record/wording.hpp"
 #include "common/text.hpp"
 
 #include <fmt/format.h>
@@ -29,7 +31,41 @@ struct Converter {
     Json operator()(const Resources& resources) const { return text_of(resources); }
 };
 
+template <typename Plain>
+Json to_json(const Plain& plain) {
+    if constexpr (HasFields<Plain>) {
+        Json object;
+        const auto names = split(field_names(plain), ", ");
+        auto name = names.begin();
+        const auto add = [&](const auto& field) {
+            object[std::string(split_once(*name++, '.').second)] = to_json(field);
+        };
+        std::apply([&](const auto&... field) { (add(field), ...); }, fields_of(plain));
+        return object;
+    } else if constexpr (std::is_same_v<Plain, Activity>) {
+        return name_of(plain);
+    } else if constexpr (requires { plain.has_value(); }) {
+        return plain ? to_json(*plain) : Json();
+    } else if constexpr (requires { plain.time_since_epoch(); }) {
+        return plain.time_since_epoch().count();
+    } else if constexpr (requires { plain.count(); }) {
+        return plain.count();
+    } else if constexpr (requires { plain.emplace_back(); }) {
+        Json list = Json::array();
+        for (const auto& item : plain) {
+            list.push_back(to_json(item));
+        }
+        return list;
+    } else {
+        return plain;
+    }
+}
+
 } // namespace
+
+std::string json_of_record(const JobRecord& record) {
+    return dump({{"schema_version", schema_version}, {"job", to_json(record)}});
+}
 
 std::string json_object(std::span<const Column> columns, std::span<const Value> values,
                         const std::vector<std::string>* steps) {

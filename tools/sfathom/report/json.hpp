@@ -12,7 +12,7 @@ std::string json_object(std::span<const Column> columns, std::span<const Value> 
 // A document with the schema's version, and the objects in a list of this name.
 void print_json_list(std::string_view name, std::span<const std::string> objects);
 
-// A job with its steps and every section of its record. It is safe inside an HTML script element.
+// A job with its steps and every section of its record.
 std::string json_of_record(const JobRecord& record);
 
 } // namespace fathom::report

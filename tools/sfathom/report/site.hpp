@@ -11,7 +11,7 @@ struct SiteStore {
     Store store;
 };
 
-// Root becomes the service account for good, since a shared folder may squash root.
+// Root becomes the service account, since a shared folder may squash root.
 Result<SiteStore> open_site_store();
 
 // Whether the caller can read every user's records.

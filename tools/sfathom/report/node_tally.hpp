@@ -1,0 +1,32 @@
+// The time that profiled jobs lost on each node, and how many jobs and users agree.
+#pragma once
+
+#include "common/record/record.hpp"
+
+#include <map>
+#include <set>
+
+namespace fathom::report {
+
+struct NodeTally {
+    RealSeconds observed{};
+    RealSeconds lost{};
+    std::int64_t jobs = 0;
+    std::int64_t slow_jobs = 0;
+    std::set<std::uint32_t> users;
+    std::set<std::uint32_t> slow_users;
+    std::map<std::string, RealSeconds> lost_by_cause;
+    std::optional<Timestamp> last_slow;
+
+    // One user's jobs are never enough: a program can be at fault, and a job can falsify its
+    // samples.
+    [[nodiscard]] bool is_suspect() const {
+        return slow_users.size() >= 2 && slow_jobs >= 3 && 4 * slow_jobs >= jobs;
+    }
+};
+
+using NodeTallies = std::map<std::string, NodeTally>;
+
+void tally_nodes(NodeTallies& nodes, const JobRecord& record);
+
+} // namespace fathom::report

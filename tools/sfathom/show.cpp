@@ -1,0 +1,117 @@
+// sfathom show: one job on one screen, as a page with heat maps, or as JSON.
+#include "tools/sfathom/command.hpp"
+#include "tools/sfathom/report/json.hpp"
+#include "tools/sfathom/report/page.hpp"
+#include "tools/sfathom/report/screen.hpp"
+#include "tools/sfathom/report/selection.hpp"
+#include "tools/sfathom/report/site.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace fathom::cli {
+namespace {
+
+using namespace report;
+
+constexpr Flag flags[] = {
+    {"html", '\0', "FILE", "Write a page with zoomable heat maps; - for the standard output"},
+    {"json", '\0', "", "Print the whole record as JSON"},
+    {"restarts", '\0', "N", "The run after N requeues (default: the last that started)"},
+};
+
+// Of an array or a heterogeneous job, the part that lost most. Of one job, the last run that
+// started, unless its id has been used anew since.
+bool is_more_telling(const JobRecord& one, const JobRecord& other) {
+    if (one.facts.key.job_id == other.facts.key.job_id) {
+        const auto order = [](const JobFacts& job) {
+            return std::pair(job.start || job.key.restarts == 0, job.submit);
+        };
+        return order(one.facts) > order(other.facts);
+    }
+    const auto order = [](const JobRecord& record) {
+        const JobFacts& job = record.facts;
+        return std::tuple(variance_of(record.steps).value_or(VarianceDigest()).lost,
+                          job.start.has_value(), ~job.array_task_id, ~job.het_job_offset);
+    };
+    return order(one) > order(other);
+}
+
+Result<JobRecord> find_record(const Store& store, const JobPattern& pattern,
+                              const Arguments& arguments) {
+    const Selection selection{.query = {.jobs = {{pattern.job_id}}}, .jobs = {pattern}};
+    const auto restarts = arguments.value("restarts");
+    std::optional<JobRecord> best;
+    std::set<std::uint32_t> parts;
+    const Status read = selection.read(store, [&](JobRecord&& record) {
+        parts.insert(record.facts.key.job_id);
+        if ((!restarts || *restarts == std::to_string(record.facts.key.restarts)) &&
+            (!best || is_more_telling(record, *best))) {
+            best = std::move(record);
+        }
+    });
+    if (!read) {
+        return failure_of(read);
+    }
+    if (!best) {
+        return fail("there is no record of job {}{}{}", arguments.operands.front(),
+                    restarts ? " with that --restarts" : "", is_admin(store) ? "" : " among yours");
+    }
+    if (pattern.step_id && std::ranges::none_of(best->steps, [&](const StepRecord& step) {
+            return step.facts.step_id == pattern.step_id;
+        })) {
+        return fail("job {} has no step {}", job_label(best->facts), step_label(*pattern.step_id));
+    }
+    if (parts.size() > 1) {
+        fmt::print(stderr, "sfathom: job {} has {} parts; this is {}, and none lost more time\n",
+                   pattern.job_id, parts.size(), job_label(best->facts));
+    }
+    return load_details(store, *best, warn).map([&] { return std::move(*best); });
+}
+
+Status write_page(const Path& path, const std::string& page) {
+    if (path == "-") {
+        fmt::print("{}", page);
+        return {};
+    }
+    // Root read the store as the service account, but the page is the caller's.
+    if (::seteuid(::getuid()) != 0 || ::setegid(::getgid()) != 0) {
+        return fail_errno("cannot write {}", path.native());
+    }
+    return open_file(path, O_CREAT | O_WRONLY | O_TRUNC, 0666)
+        .and_then([&](const Descriptor& file) { return write_all(file, page, path); });
+}
+
+Result<int> run(const Arguments& arguments) {
+    const auto patterns = parse_job_patterns(arguments.operands.front());
+    if (!patterns || patterns->size() > 1) {
+        return patterns ? fail("show takes one job; sfathom -j lists several")
+                        : failure_of(patterns);
+    }
+    const auto record = open_site_store().and_then([&](const SiteStore& site) {
+        return find_record(site.store, patterns->front(), arguments);
+    });
+    if (!record) {
+        return failure_of(record);
+    }
+    const Story story = story_of(*record, patterns->front().step_id);
+    if (const auto path = arguments.value("html")) {
+        return write_page(*path, page_of(*record, story)).map([] { return 0; });
+    }
+    fmt::print("{}", arguments.has("json") ? json_of_record(*record) + "\n"
+                                           : draw_story(story, Screen::of_output()));
+    return 0;
+}
+
+const Registration registration({
+    .name = "show",
+    .operands = "JOB",
+    .summary = "Explain one job: its wait, where it lost time, and what to change",
+    .flags = flags,
+    .run = run,
+});
+
+} // namespace
+} // namespace fathom::cli
