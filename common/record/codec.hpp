@@ -7,6 +7,7 @@
 #include <concepts>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -67,6 +68,10 @@ public:
     }
     template <typename Value>
     void put(const std::vector<Value>& values) {
+        put(std::span(values));
+    }
+    template <typename Value>
+    void put(std::span<const Value> values) {
         put(values.size());
         for (const Value& value : values) {
             put(value);

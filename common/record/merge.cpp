@@ -50,7 +50,7 @@ std::optional<Seconds> distance(const JobRecord& run, const Piece& piece) {
     const Timestamp time = piece.facts ? job.submit : piece.time;
     const Seconds outside = std::max({0s, span.start.value_or(span.submit) - time,
                                       time - span.end.value_or(std::max(time, span.submit))});
-    const bool never_ran = !span.start && (piece.facts || span.end);
+    const bool never_ran = !span.has_run() && (piece.facts || (run.from_controller && span.end));
     const Seconds most = piece.facts || run.from_controller ? clock_slack : longest_idle;
     const bool ended_before = piece.facts && job.end && *job.end < span.submit;
     if (never_ran || ended_before || outside > most || contradicts(run, piece)) {

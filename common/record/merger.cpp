@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace fathom {
 namespace {
@@ -270,7 +271,9 @@ Result<bool> Merger::merge_incoming(Timestamp time) const {
             return failure_of(bytes);
         }
         size += bytes->size();
-        read_frames(*bytes, path, into(pieces), warn);
+        std::vector<std::vector<Piece>> lists;
+        read_frames(*bytes, path, into(lists), warn);
+        std::ranges::move(lists | std::views::join, std::back_inserter(pieces));
     }
     // slurmctld's pieces go first, since they tell when each run was.
     std::map<uid_t, std::vector<Piece>> by_user;

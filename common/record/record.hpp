@@ -57,6 +57,9 @@ struct JobFacts {
     std::string array_tasks; // "3-9%2", for the tasks of an array that have not started
     int derived_wait_status = 0;
     Seconds suspended{};
+
+    // Some releases of Slurm give a start to a job that is cancelled in the queue.
+    [[nodiscard]] bool has_run() const { return start && !node_list.empty(); }
 };
 
 struct StepFacts {

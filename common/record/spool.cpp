@@ -1,4 +1,4 @@
-// The host's spool: a file for each piece, until fathomd has shipped it.
+// The host's spool: a file for each few pieces, until fathomd has shipped it.
 #include "common/record/spool.hpp"
 
 #include "common/record/folders.hpp"
@@ -49,8 +49,8 @@ std::uint64_t Spool::bytes_waiting() const {
     return ::stat(tally().c_str(), &facts) == 0 ? facts.st_size * block_size : 0;
 }
 
-Status Spool::add(const Piece& piece) const {
-    const std::string bytes = frame(encode(piece));
+Status Spool::add(std::span<const Piece> some) const {
+    const std::string bytes = frame(encode(some));
     const auto count = open_file(tally(), O_WRONLY | O_APPEND);
     if (!count) {
         return fail("{}; has fathomd run on this host?", count.error().message);
@@ -103,19 +103,9 @@ Result<bool> Spool::ship(const std::function<Status(std::string_view)>& deliver,
     return !taken.empty();
 }
 
-Status spool_job(const Settings& settings, const JobFacts& job,
-                 const std::optional<ScheduleNote>& schedule) {
-    return Spool(settings.spool)
-        .add({.job = job.key, .time = job.submit, .facts = job, .schedule = schedule});
-}
-
-Status spool_step(const Settings& settings, const RunKey& job, const StepFacts& step) {
-    return Spool(settings.spool).add({.job = job, .time = step.start, .step = step});
-}
-
 Status spool_board_use(const Settings& settings, const RunKey& job, const FpgaUse& use) {
     const Timestamp midway = now() - std::chrono::floor<Seconds>(use.held / 2);
-    return Spool(settings.spool).add({.job = job, .time = midway, .board = use});
+    return Spool(settings.spool).add(Piece{.job = job, .time = midway, .board = use});
 }
 
 } // namespace fathom

@@ -5,11 +5,13 @@
 #include "common/record/frames.hpp"
 #include "common/record/piece.hpp"
 
+#include <span>
+
 namespace fathom {
 
 class Spool {
 public:
-    // Counted in whole blocks, so this is also 262,144 pieces.
+    // Counted in whole blocks, so this is also 262,144 files.
     static constexpr std::uint64_t capacity = std::uint64_t{1} << 30;
 
     explicit Spool(Path top) : top_(std::move(top)) {}
@@ -22,7 +24,8 @@ public:
     // As root. `controller` is SlurmUser, on a host that has that account.
     [[nodiscard]] Status create(const Account& service, uid_t controller) const;
 
-    [[nodiscard]] Status add(const Piece& piece) const;
+    [[nodiscard]] Status add(std::span<const Piece> some) const;
+    [[nodiscard]] Status add(const Piece& piece) const { return add({&piece, 1}); }
     [[nodiscard]] std::uint64_t bytes_waiting() const;
 
     // Hands the oldest pieces to `deliver` as one run of frames, and then removes them. Says

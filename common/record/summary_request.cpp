@@ -27,7 +27,7 @@ struct Control {
 };
 
 // `attach` is bind or connect.
-Result<Descriptor> open_socket(const Path& path, decltype(&::bind) attach) {
+Result<Descriptor> open_socket(const Path& path, decltype(&::connect) attach) {
     sockaddr_un address{.sun_family = AF_UNIX};
     path.native().copy(address.sun_path, sizeof address.sun_path - 1);
     Descriptor socket(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));

@@ -86,9 +86,13 @@ void on_job_start(job_record* job) {
     core().shared.placer.note_start(*job);
 }
 
+void on_step_end(const SlurmStep& step) {
+    core().shared.jobs.note_end(step);
+}
+
 void on_job_end(job_record* job) {
     planner::Shared& shared = core().shared;
-    shared.endings.note(*job);
+    shared.jobs.note_end(*job);
     // Jobs that are cleaned up while Slurm reads its state may end before the first setup.
     if (const auto setup = shared.setup.load(); setup && setup->settings.mode != Mode::off) {
         shared.reader.note_end(*job);

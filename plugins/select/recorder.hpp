@@ -1,4 +1,4 @@
-// Spools a record for each job that ends, in every mode. It has a thread of its own, so it goes on
+// Spools what happens to each job, in every mode. It has a thread of its own, so it goes on
 // when the planner stalls, and then gives the queue back to stock Slurm.
 #pragma once
 
@@ -15,12 +15,14 @@ public:
     void finish();
 
 private:
-    void spool_endings();
+    void spool_pieces();
+    void set_admin_comments();
     void watch_planner();
 
     Shared& shared_;
     Timestamp began_ = now();
     Timestamp swept_;
+    std::vector<Piece> backlog_;
     Complaint spooling_;
 };
 

@@ -4,7 +4,7 @@
 #include "common/settings.hpp"
 #include "plugins/select/placer.hpp"
 #include "plugins/slurm/controller.hpp"
-#include "plugins/slurm/endings.hpp"
+#include "plugins/slurm/job_watch.hpp"
 #include "plugins/slurm/view_reader.hpp"
 #include "select/live/waits.hpp"
 
@@ -28,7 +28,7 @@ struct Shared {
     slurm::ViewReader reader{priorities};
     Placer placer{reader};
 
-    slurm::Endings endings;
+    slurm::JobWatch jobs;
     live::Waits waits;
 
     // When the lifts were last confirmed; the epoch if there are none to watch.

@@ -17,6 +17,7 @@ decltype(&select_g_node_init) stock_node_init;
 decltype(&select_g_job_test) stock_job_test;
 decltype(&select_g_job_fini) stock_job_fini;
 decltype(&select_g_select_nodeinfo_set) stock_nodeinfo_set;
+int (*stock_step_finish)(SlurmStep*, bool);
 int (*stock_state_save)(char*);
 
 template <typename Work>
@@ -92,6 +93,13 @@ int job_fini(job_record_t* job) {
     return stock_job_fini(job);
 }
 
+int step_finish(SlurmStep* step, bool is_only_signalled) {
+    if (!is_only_signalled) {
+        guarded([&] { on_step_end(*step); });
+    }
+    return stock_step_finish(step, is_only_signalled);
+}
+
 int state_save(char* folder) {
     if (is_stopping()) {
         guarded(on_stopping);
@@ -135,6 +143,9 @@ extern "C" [[gnu::visibility("default")]] void* fathom_intercept(const char* sym
     }
     if (name == "select_p_job_fini") {
         return swap_in(&job_fini, stock_job_fini, stock);
+    }
+    if (name == "select_p_step_finish") {
+        return swap_in(&step_finish, stock_step_finish, stock);
     }
     if (name == "select_p_state_save") {
         return swap_in(&state_save, stock_state_save, stock);

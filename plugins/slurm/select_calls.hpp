@@ -48,4 +48,8 @@ void on_job_start(job_record* job);
 // A running job gives its nodes back.
 void on_job_end(job_record* job);
 
+// A step has ended. Slurm 26.05 no longer says so, and neither does a job with --stepmgr.
+struct SlurmStep;
+void on_step_end(const SlurmStep& step);
+
 } // namespace fathom::slurm

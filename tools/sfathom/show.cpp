@@ -41,7 +41,9 @@ bool is_more_telling(const JobRecord& one, const JobRecord& other) {
 
 Result<JobRecord> find_record(const Store& store, const JobPattern& pattern,
                               const Arguments& arguments) {
-    const Selection selection{.query = {.jobs = {{pattern.job_id}}}, .jobs = {pattern}};
+    Selection selection;
+    selection.jobs = {pattern};
+    selection.query.jobs.ids = {pattern.job_id};
     const auto restarts = arguments.value("restarts");
     std::optional<JobRecord> best;
     std::set<std::uint32_t> parts;

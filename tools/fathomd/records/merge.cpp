@@ -5,6 +5,7 @@
 #include "common/text.hpp"
 #include "spank/shmem/usage.hpp"
 #include "spank/variance/analysis.hpp"
+#include "tools/fathomd/records/commenter.hpp"
 #include "tools/fathomd/records/watch.hpp"
 #include "tools/fathomd/service.hpp"
 
@@ -55,7 +56,13 @@ void analyse(StepRecord& step, const StepOnNode& place, std::span<const NodeProf
     }
 }
 
-Status keep_merging(const Merger& merger, const std::stop_token& stop) {
+Status keep_merging(const Settings& settings, const SlurmConf& conf, const std::stop_token& stop) {
+    Merger merger{.store = Store(settings.store), .analyse = analyse, .warn = log};
+    std::optional<Commenter> commenter;
+    if (settings.admin_comment) {
+        merger.changed =
+            std::bind_front(&Commenter::offer, &commenter.emplace(Spool(settings.spool), conf));
+    }
     if (auto created = merger.store.create(); !created) {
         return created;
     }
@@ -84,8 +91,7 @@ Result<Work> prepare(const Settings& settings, const Account&) {
         if (!is_controller(conf)) {
             return [](const std::stop_token&) { return Status(); };
         }
-        return std::bind_front(
-            keep_merging, Merger{.store = Store(settings.store), .analyse = analyse, .warn = log});
+        return std::bind_front(keep_merging, settings, conf);
     });
 }
 

@@ -95,7 +95,7 @@ Value time_limit(const Row& row, bool in_minutes) {
         return {};
     }
     if (!limit) {
-        return Placeholder{job(row).start ? "UNLIMITED" : "Partition_Limit"};
+        return Placeholder{job(row).has_run() ? "UNLIMITED" : "Partition_Limit"};
     }
     return in_minutes ? value(limit->count() / 60) : value(*limit);
 }

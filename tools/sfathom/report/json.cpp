@@ -50,7 +50,7 @@ Json to_json(const Plain& plain) {
         return plain.time_since_epoch().count();
     } else if constexpr (requires { plain.count(); }) {
         return plain.count();
-    } else if constexpr (requires { plain.emplace_back(); }) {
+    } else if constexpr (requires(Plain list) { list.emplace_back(); }) {
         Json list = Json::array();
         for (const auto& item : plain) {
             list.push_back(to_json(item));

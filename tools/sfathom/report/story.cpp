@@ -65,7 +65,7 @@ Paragraphs wait_story(const JobRecord& record) {
     if (!record.from_controller) {
         return {"Unknown, since Fathom's select plugin has said nothing of this job."};
     }
-    if (queued == 0s && job.start) {
+    if (queued == 0s && job.has_run()) {
         return {"Not at all."};
     }
     const ScheduleNote note = record.schedule.value_or(ScheduleNote());
@@ -88,7 +88,7 @@ Paragraphs wait_story(const JobRecord& record) {
 }
 
 Paragraphs run_story(const JobFacts& job) {
-    if (!job.start) {
+    if (!job.has_run()) {
         return {};
     }
     return {fmt::format("{}{} from {}, on {} of {}.",

@@ -15,7 +15,7 @@ void Totals::add(const JobRecord& record) {
     ++sum.jobs;
     sum.failed += std::ranges::count(failures, job.state);
     sum.cpu_time += elapsed(job.start, job.end, job.suspended) * job.cpu_count;
-    if (job.start && record.from_controller) {
+    if (job.has_run() && record.from_controller) {
         ++sum.started;
         sum.wait += wait_of(job).value_or(Seconds());
     }
