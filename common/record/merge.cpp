@@ -48,8 +48,8 @@ std::optional<Seconds> distance(const JobRecord& run, const Piece& piece) {
     }
     const JobFacts& span = piece.facts ? *piece.facts : job;
     const Timestamp time = piece.facts ? job.submit : piece.time;
-    const Seconds outside = std::max({0s, span.start.value_or(span.submit) - time,
-                                      time - span.end.value_or(std::max(time, span.submit))});
+    const Timestamp begin = span.start.value_or(span.eligible.value_or(span.submit));
+    const Seconds outside = std::max({0s, begin - time, time - span.end.value_or(time)});
     const bool never_ran = !span.has_run() && (piece.facts || (run.from_controller && span.end));
     const Seconds most = piece.facts || run.from_controller ? clock_slack : longest_idle;
     const bool ended_before = piece.facts && job.end && *job.end < span.submit;
@@ -133,13 +133,15 @@ void infer_job_from_steps(JobRecord& record) {
 
 JobRecord* run_of(const Piece& piece, std::span<JobRecord* const> runs) {
     JobRecord* nearest = nullptr;
-    Seconds least = Seconds::max();
+    std::tuple<Seconds, bool, Seconds> least;
     for (JobRecord* run : runs) {
         const auto apart = distance(*run, piece);
-        if (apart &&
-            (*apart < least || (*apart == least && run->facts.submit > nearest->facts.submit))) {
+        // In a tie, a run that has started goes before one that waits, and then the later one.
+        const std::tuple rank(apart.value_or(0s), !run->facts.start,
+                              piece.time - run->facts.submit);
+        if (apart && (nearest == nullptr || rank < least)) {
             nearest = run;
-            least = *apart;
+            least = rank;
         }
     }
     return nearest;

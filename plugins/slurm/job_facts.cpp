@@ -56,6 +56,7 @@ std::string array_tasks_of(const job_record& job) {
 
 JobFacts facts_with(const job_record& job, bool ran) {
     const std::uint64_t* counts = ran ? job.tres_alloc_cnt : job.tres_req_cnt;
+    const char* no_qos = slurm_with_slurmdbd() ? "Unknown" : "";
     JobFacts facts{
         .key = key_of(job),
         .array_job_id = job.array_job_id,
@@ -66,7 +67,7 @@ JobFacts facts_with(const job_record& job, bool ran) {
         .user = text_of(job.user_name),
         .account = text_of(job.account),
         .partition = text_of(ran && job.part_ptr != nullptr ? job.part_ptr->name : job.partition),
-        .qos = text_of(job.qos_ptr != nullptr ? job.qos_ptr->name : nullptr),
+        .qos = job.qos_ptr != nullptr ? text_of(job.qos_ptr->name) : no_qos,
         .state = state_name(job.job_state, job.requid),
         .start = ran ? time_of(job.start_time) : std::nullopt,
         .node_list = ran ? text_of(job.nodes) : "",

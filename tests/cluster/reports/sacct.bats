@@ -23,10 +23,6 @@ has_step() {
     squeue --noheader --steps --jobs="$1" --format=%i | grep -q "\.0"
 }
 
-knows_account() {
-    scontrol show assoc_mgr flags=assoc | grep -q "Account=physics UserName=$(id -un)"
-}
-
 quiet_job() {
     submit --output=/dev/null "$@"
 }
@@ -34,7 +30,6 @@ quiet_job() {
 setup_file() {
     sacctmgr --immediate add account physics >/dev/null
     sacctmgr --immediate add user "$(id -un)" account=physics >/dev/null
-    eventually 30 knows_account
     ends_well=$(quiet_job -J ends-well -A physics -N2 -t 5 --mem=1536M --wrap 'srun true; srun -n1 -N1 sleep 1')
     quiet_job -J fails --wrap 'srun bash -c "exit 3"; exit 200'
     quiet_job -J signalled --wrap 'kill -9 $$'
