@@ -6,11 +6,11 @@
 namespace fathom::select {
 namespace {
 
-constexpr double peak_factor = 1.25;
+constexpr double peak_factor = 1.22;
 constexpr double peak_decay = 0.005; // seconds for each second
 
 // Before any queue has formed, only the limits tell the machine's time scale.
-constexpr double limit_factor = 0.22;
+constexpr double limit_factor = 0.25;
 constexpr double limit_smoothing = 0.02;
 constexpr Seconds longest_typical_limit = std::chrono::days(3);
 

@@ -6,7 +6,7 @@ namespace fathom::select {
 namespace {
 
 constexpr int claims_for_each_resource = 2;
-constexpr double claim_strength = 0.3;
+constexpr double claim_strength = 0.4;
 constexpr double claim_urgency_weight = 2;
 constexpr double widest_merit_gap = 12;
 

@@ -10,7 +10,7 @@ namespace {
 constexpr double length_weight = 1.25;
 constexpr double slowdown_weight_s = 40;
 constexpr double age_weight = 2;
-constexpr double urgency_weight = 3.5;
+constexpr double urgency_weight = 5;
 constexpr double fill_weight = 1;
 constexpr double alignment_weight = 3;
 
