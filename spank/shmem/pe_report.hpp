@@ -37,6 +37,8 @@ enum class Fact : std::uint32_t {
     fences_joined_threads,
 };
 
+inline constexpr Fact last_fact = Fact::fences_joined_threads;
+
 // These two also go to the job's standard error, since the program is about to fail.
 inline constexpr const char* no_pmix_advice =
     "Open MPI's OpenSHMEM needs PMIx to find the other tasks: start it with srun --mpi=pmix.";

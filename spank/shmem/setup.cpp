@@ -141,7 +141,10 @@ Setup set_up_task(const Wishes& wishes, const Share& share, const Lookup& enviro
         }
     }
 
-    if (wishes.contexts && share.nodes > 1 && !editor.user_has_set("UCX_NET_DEVICES")) {
+    // Naming RDMA ports would leave TCP without a device.
+    const bool wants_tcp = environment("UCX_TLS").value_or("").find("tcp") != std::string::npos;
+    if (wishes.contexts && share.nodes > 1 && !wants_tcp &&
+        !editor.user_has_set("UCX_NET_DEVICES")) {
         if (const std::string nics = choose_nics(); !nics.empty()) {
             editor.set("UCX_NET_DEVICES", nics);
         }

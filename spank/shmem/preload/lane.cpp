@@ -1,6 +1,8 @@
 // A lane: one of the library's contexts, its lock, and what is still under way on it.
 #include "spank/shmem/preload/lane.hpp"
 
+#include "spank/shmem/preload/open_mpi.hpp"
+
 #include <sched.h>
 
 namespace fathom::shmem {
@@ -23,6 +25,8 @@ void Lane::wait_for_lock() {
 }
 
 void Lane::quiet() {
+    open_mpi::flush(context, queued_for.members());
+    queued_for.clear();
     library_quiet(context);
     // Only now, since other threads read these without the lock and skip a lane that is clear.
     unfinished_.store(0, std::memory_order_release);
@@ -36,7 +40,9 @@ void Lane::fence() {
     if (unfinished() == 0) {
         return;
     }
-    library_fence(context);
+    if (orders_itself()) {
+        library_fence(context);
+    }
     if (fenced() == 0) {
         ++fenced_lanes;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "spank/shmem/preload/next.hpp"
+#include "spank/shmem/preload/pe_set.hpp"
 
 #include <atomic>
 #include <cstdint>
@@ -18,8 +19,8 @@ enum class Locking : std::uint8_t {
     always,
 };
 
-// When an operation is complete.
-enum class Completion { on_return, at_quiet };
+// How far an operation has come when its call returns.
+enum class Completion { done, sent, queued };
 
 // How many lanes have operations from before a fence still under way.
 alignas(128) inline constinit std::atomic<int> fenced_lanes = 0;
@@ -28,11 +29,13 @@ alignas(128) inline constinit std::atomic<int> fenced_lanes = 0;
 class alignas(128) Lane {
 public:
     Context context = nullptr;
+    bool is_default = false; // the library's own default context
     std::atomic<Locking> locking = Locking::never;
     // Whether it carries the default context's operations, or those of a context of the program.
     std::atomic<bool> serves_default = false;
     std::uint32_t users = 0; // guarded by the pool
     bool ever_used = false;  // likewise
+    PeSet queued_for;        // guarded by the lock
 
     [[nodiscard]] Peers unfinished() const { return unfinished_.load(std::memory_order_acquire); }
     [[nodiscard]] Peers fenced() const { return fenced_.load(std::memory_order_acquire); }
@@ -40,7 +43,7 @@ public:
     [[nodiscard]] bool needs_lock(Completion completion) const {
         const Locking rule = locking.load(std::memory_order_relaxed);
         return rule == Locking::always ||
-               (rule == Locking::unfinished && completion == Completion::at_quiet);
+               (rule == Locking::unfinished && completion != Completion::done);
     }
 
     bool try_lock() { return !locked_.exchange(true, std::memory_order_acquire); }
@@ -50,6 +53,10 @@ public:
         }
     }
     void unlock() { locked_.store(false, std::memory_order_release); }
+
+    // Whether a fence orders the lane's own operations. The library's fence may wait for a peer
+    // while it progresses that one context, so two PEs that did so on pooled ones would deadlock.
+    [[nodiscard]] bool orders_itself() const { return is_default || !serves_default; }
 
     // The caller of these three holds the lock, if the lane needs one.
     void add_unfinished(Peers peers) {
@@ -69,7 +76,7 @@ private:
 // Holds a lane's lock for a scope, if such an operation needs it.
 class LaneGuard {
 public:
-    explicit LaneGuard(Lane& lane, Completion completion = Completion::at_quiet)
+    explicit LaneGuard(Lane& lane, Completion completion = Completion::sent)
         : held_(lane.needs_lock(completion) ? &lane : nullptr) {
         if (held_ != nullptr) {
             held_->lock();

@@ -77,8 +77,9 @@ void take_over(bool had_threads) {
     if (direct == Direct::all) {
         share_static_data(library_my_pe(), had_threads);
     }
-    pool::open(contexts, thread_multiple);
-    threads::start_handling();
+    if (pool::open(contexts, library_n_pes(), thread_multiple)) {
+        threads::start_handling();
+    }
 }
 
 enum class Ending { orderly, abrupt };

@@ -2,6 +2,7 @@
 #include "spank/shmem/preload/open_mpi.hpp"
 
 #include <dlfcn.h>
+#include <ucp/api/ucp.h>
 #include <ucs/debug/log_def.h>
 
 #include <array>
@@ -17,21 +18,29 @@ struct Series {
     Release last;
 };
 
-// Before adding a release, run the cluster tests on it, and see in its source that a context still
-// starts as UcxContext does and that shmem_team_create_ctx is still unimplemented.
+// Before adding a release, run the cluster tests on it, and see in its source that the two
+// structures below still match and that shmem_team_create_ctx is still unimplemented.
 constexpr std::array tested{Series{{4, 1, 4}, {4, 1, 8}}, Series{{5, 0, 0}, {5, 0, 11}}};
 
-// The start of mca_spml_ucx_ctx_t.
+// ucp_peer_t, and the start of mca_spml_ucx_ctx_t.
+struct UcxPeer {
+    ucp_ep_h endpoint;
+    void* keys;
+    std::size_t key_count;
+};
 struct UcxContext {
-    void** workers;
+    ucp_worker_h* workers;
+    UcxPeer* peers;
 };
 
 Context* default_handle;
 void (*run_loop)();
 int (*register_hook)(int (*)());
-int (*unregister_hook)(int (*)());
-unsigned (*progress_worker)(void*);
-void (*push_log_handler)(ucs_log_func_t);
+const bool* is_initialized;
+decltype(&ucp_worker_progress) progress_worker;
+decltype(&ucp_ep_flush_nbx) flush_endpoint;
+decltype(&ucp_request_free) free_request;
+decltype(&ucs_log_push_handler) push_log_handler;
 
 template <typename Pointer>
 bool assign(Pointer& pointer, void* address) {
@@ -91,12 +100,14 @@ bool bind() {
     void* ucx = ::dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
     // A program that names SHMEM_CTX_DEFAULT holds the copy that the library fills in.
     return ucx != nullptr && assign(progress_worker, ::dlsym(ucx, "ucp_worker_progress")) &&
+           assign(flush_endpoint, ::dlsym(ucx, "ucp_ep_flush_nbx")) &&
+           assign(free_request, ::dlsym(ucx, "ucp_request_free")) &&
            assign(push_log_handler, ::dlsym(ucx, "ucs_log_push_handler")) &&
            (assign(default_handle, ::dlsym(RTLD_DEFAULT, "oshmem_ctx_default")) ||
             assign(default_handle, find_in_library("oshmem_ctx_default"))) &&
            assign(run_loop, find_in_library("opal_progress")) &&
            assign(register_hook, find_in_library("opal_progress_register")) &&
-           assign(unregister_hook, find_in_library("opal_progress_unregister"));
+           assign(is_initialized, find_in_library("oshmem_shmem_initialized"));
 }
 
 Context default_context() {
@@ -111,12 +122,36 @@ void add_to_progress(int (*hook)()) {
     register_hook(hook);
 }
 
-void remove_from_progress(int (*hook)()) {
-    unregister_hook(hook);
+bool has_contexts() {
+    return *is_initialized;
 }
 
 int progress(Context context) {
     return static_cast<int>(progress_worker(static_cast<UcxContext*>(context)->workers[0]));
+}
+
+void flush(Context context, std::span<const unsigned> pes) {
+    // On the default context, any thread's progress may run the callback.
+    std::atomic<int> under_way = 0;
+    ucp_request_param_t when_done{};
+    when_done.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA;
+    when_done.user_data = &under_way;
+    when_done.cb.send = [](void* request, ucs_status_t, void* count) {
+        free_request(request);
+        --*static_cast<std::atomic<int>*>(count);
+    };
+    const UcxPeer* peers = static_cast<UcxContext*>(context)->peers;
+    for (const unsigned pe : pes) {
+        // An endpoint that has failed is for the library's quiet to report.
+        if (UCS_PTR_IS_PTR(flush_endpoint(peers[pe].endpoint, &when_done))) {
+            ++under_way;
+        }
+    }
+    while (under_way > 0) {
+        if (progress(context) == 0) {
+            progress();
+        }
+    }
 }
 
 void hide_warnings_of_leaked_keys() {

@@ -5,6 +5,7 @@
 
 #include <compare>
 #include <optional>
+#include <span>
 
 namespace fathom::shmem::open_mpi {
 
@@ -38,10 +39,17 @@ void progress();
 
 // Has that loop call `hook`, which returns how many events it saw.
 void add_to_progress(int (*hook)());
-void remove_from_progress(int (*hook)());
+
+// False once shmem_finalize has freed the contexts. The loop goes on after that, for MPI.
+bool has_contexts();
 
 // Moves a context's transfers along without waiting for any, which no OpenSHMEM call does.
 int progress(Context context);
+
+// Completes the context's transfers to these PEs. The library's quiet flushes UCX's worker, which
+// overlooks transfers that still wait for room in a shared-memory queue; flushing endpoints does
+// not.
+void flush(Context context, std::span<const unsigned> pes);
 
 // Open MPI never frees a context's remote keys, and newer UCX warns of each on standard output.
 void hide_warnings_of_leaked_keys();

@@ -1,5 +1,5 @@
 // What each kind of OpenSHMEM operation does to memory that is in reach. For route(), each tells
-// which argument is the remote address, when the library would complete it, and if it is atomic.
+// which argument is the remote address, how far the library takes it, and if it is atomic.
 #pragma once
 
 #include "spank/shmem/preload/direct.hpp"
@@ -52,13 +52,13 @@ void copy_strided(void* to, const void* from, std::ptrdiff_t to_stride, std::ptr
     }
 }
 
-struct PutValue : Traits<0, Completion::at_quiet> {
+struct PutValue : Traits<0, Completion::sent> {
     static void perform(Shift shift, void* target, auto value, int) {
         std::memcpy(shifted(target, shift), &value, sizeof(value));
     }
 };
 
-struct GetValue : Traits<0, Completion::on_return> {
+struct GetValue : Traits<0, Completion::done> {
     template <typename T>
     static T perform(Shift shift, const T* source, int) {
         T value;
@@ -68,15 +68,15 @@ struct GetValue : Traits<0, Completion::on_return> {
     }
 };
 
-template <std::size_t size>
-struct Put : Traits<0, Completion::at_quiet> {
+template <std::size_t size, Completion completion>
+struct Put : Traits<0, completion> {
     static void perform(Shift shift, void* target, const void* source, std::size_t count, int) {
         copy(shifted(target, shift), source, count * size);
     }
 };
 
-template <std::size_t size, Completion when>
-struct GetBy : Traits<1, when> {
+template <std::size_t size, Completion completion>
+struct Get : Traits<1, completion> {
     static void perform(Shift shift, void* target, const void* source, std::size_t count, int) {
         copy(target, shifted(source, shift), count * size);
         std::atomic_thread_fence(std::memory_order_acquire);
@@ -84,12 +84,7 @@ struct GetBy : Traits<1, when> {
 };
 
 template <std::size_t size>
-using Get = GetBy<size, Completion::on_return>;
-template <std::size_t size>
-using GetLater = GetBy<size, Completion::at_quiet>;
-
-template <std::size_t size>
-struct PutStrided : Traits<0, Completion::at_quiet> {
+struct PutStrided : Traits<0, Completion::sent> {
     static void perform(Shift shift, void* target, const void* source, std::ptrdiff_t target_stride,
                         std::ptrdiff_t source_stride, std::size_t count, int) {
         copy_strided<size>(shifted(target, shift), source, target_stride, source_stride, count);
@@ -97,7 +92,7 @@ struct PutStrided : Traits<0, Completion::at_quiet> {
 };
 
 template <std::size_t size>
-struct GetStrided : Traits<1, Completion::on_return> {
+struct GetStrided : Traits<1, Completion::done> {
     static void perform(Shift shift, void* target, const void* source, std::ptrdiff_t target_stride,
                         std::ptrdiff_t source_stride, std::size_t count, int) {
         copy_strided<size>(target, shifted(source, shift), target_stride, source_stride, count);
@@ -120,7 +115,7 @@ inline constexpr auto compare_swap = [](auto word, auto expected, auto value, in
 
 // An update in its three forms: returning the old value, dropping it, and storing it by quiet.
 template <const auto& update>
-struct Fetching : Traits<0, Completion::on_return, true> {
+struct Fetching : Traits<0, Completion::done, true> {
     template <typename T>
     static T perform(Shift shift, T* target, auto... rest) {
         return update(std::atomic_ref(*shifted<T>(target, shift)), rest...);
@@ -128,14 +123,14 @@ struct Fetching : Traits<0, Completion::on_return, true> {
 };
 
 template <const auto& update>
-struct Posted : Traits<0, Completion::at_quiet, true> {
+struct Posted : Traits<0, Completion::sent, true> {
     static void perform(Shift shift, auto... arguments) {
         Fetching<update>::perform(shift, arguments...);
     }
 };
 
 template <const auto& update>
-struct FetchingLater : Traits<1, Completion::at_quiet, true> {
+struct FetchingLater : Traits<1, Completion::queued, true> {
     static void perform(Shift shift, auto* old_value, auto... arguments) {
         *old_value = Fetching<update>::perform(shift, arguments...);
     }

@@ -8,25 +8,30 @@
 namespace fathom::shmem {
 namespace {
 
-// Runs `action` on each lane of the context that `wanted` picks, under the lane's lock.
+// Runs `action` on each lane of the context that `wanted` picks, under the lane's lock,
+// and tells whether there was any.
 template <typename Wanted>
-void for_lanes_of(Context context, void (Lane::*action)(), Wanted wanted) {
+bool for_lanes_of(Context context, void (Lane::*action)(), Wanted wanted) {
     if (Lane* own = pool::lane_behind(context)) {
-        if (wanted(*own)) {
-            const LaneGuard guard(*own);
-            (own->*action)();
+        if (!wanted(*own)) {
+            return false;
         }
-        return;
+        const LaneGuard guard(*own);
+        (own->*action)();
+        return true;
     }
+    bool any = false;
     for (Lane& lane : pool::lanes()) {
         if (wanted(lane) && lane.serves_default) {
             // Meanwhile another thread may have drained it, and the program may have taken it.
             const std::lock_guard guard(lane);
             if (wanted(lane) && lane.serves_default) {
                 (lane.*action)();
+                any = true;
             }
         }
     }
+    return any;
 }
 
 bool is_unfinished(const Lane& lane) {
@@ -47,15 +52,15 @@ void fence(Context context) {
 }
 
 void drain_pool() {
-    for_lanes_of(nullptr, &Lane::quiet, [](const Lane& lane) {
-        return is_unfinished(lane) && &lane != &pool::default_lane();
-    });
+    for_lanes_of(nullptr, &Lane::quiet,
+                 [](const Lane& lane) { return is_unfinished(lane) && !lane.is_default; });
     std::atomic_thread_fence(std::memory_order_seq_cst);
 }
 
-void honour_fences(Context context, Peers peer, const Lane* lane) {
-    for_lanes_of(context, &Lane::quiet,
-                 [&](const Lane& other) { return &other != lane && (other.fenced() & peer) != 0; });
+bool honour_fences(Context context, Peers peer, const Lane* lane) {
+    return for_lanes_of(context, &Lane::quiet, [&](const Lane& earlier) {
+        return (earlier.fenced() & peer) != 0 && !(&earlier == lane && lane->orders_itself());
+    });
 }
 
 } // namespace fathom::shmem

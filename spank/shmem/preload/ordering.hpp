@@ -13,8 +13,8 @@ void fence(Context context);
 // after whatever the threads had sent there.
 void drain_pool();
 
-// A fence orders each lane in itself and costs no round trip. This pays for the rest, when an
-// operation is about to reach `peer` by another way than an earlier one: by `lane`, or directly.
-void honour_fences(Context context, Peers peer, const Lane* lane);
+// A fence waits for nothing. This completes what came before one, when an operation could otherwise
+// overtake that on its way to `peer`: by `lane`, or directly. Tells whether there was any such.
+bool honour_fences(Context context, Peers peer, const Lane* lane);
 
 } // namespace fathom::shmem

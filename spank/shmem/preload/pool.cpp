@@ -20,6 +20,7 @@ constinit Next<void(Context)> library_destroy("shmem_ctx_destroy");
 constinit Mutex mutex;
 constinit std::atomic<bool> is_cold = false;
 constinit std::atomic<std::uint32_t> used = 0;
+unsigned pe_count = 0;
 bool threads_get_lanes = false;
 
 std::span<Lane> created_lanes() {
@@ -33,7 +34,8 @@ Lane* create_lane() {
         return nullptr;
     }
     Lane& lane = storage[size];
-    if (library_create(open_mpi::private_context, &lane.context) != 0) {
+    if (!lane.queued_for.allocate(pe_count) ||
+        library_create(open_mpi::private_context, &lane.context) != 0) {
         return nullptr;
     }
     lane.locking = Locking::always;
@@ -61,7 +63,7 @@ void fill(std::uint32_t contexts) {
 
 Lane& lend(Lane& lane) {
     ++lane.users;
-    if (!lane.ever_used && &lane != &default_lane()) {
+    if (!lane.ever_used) {
         lane.ever_used = true;
         ++used;
     }
@@ -77,7 +79,12 @@ void assign(Lane& lane, bool serves_default, Locking locking) {
 
 } // namespace
 
-void open(std::uint32_t contexts, bool thread_multiple) {
+bool open(std::uint32_t contexts, unsigned pes, bool thread_multiple) {
+    if (!default_lane().queued_for.allocate(pes)) {
+        return false;
+    }
+    pe_count = pes;
+    default_lane().is_default = true;
     threads_get_lanes = thread_multiple && contexts > 0;
     default_lane().context = open_mpi::default_context();
     assign(default_lane(), true, thread_multiple ? Locking::unfinished : Locking::never);
@@ -90,6 +97,7 @@ void open(std::uint32_t contexts, bool thread_multiple) {
     }
     is_cold = true;
     open_mpi::add_to_progress(progress_lanes);
+    return true;
 }
 
 void warm() {
@@ -105,14 +113,23 @@ void warm() {
 }
 
 void close() {
-    // A lane stays locked for good. One that is taken belongs to a thread that is still inside the
-    // library while the process exits, and waiting for that could take for ever.
+    // A lane that is locked belongs to a thread that is still inside the library while the process
+    // exits, and waiting for that could take for ever.
     for (Lane& lane : created_lanes()) {
         if (lane.try_lock()) {
+            // Closing an endpoint that was never flushed needs an answer from the peer, which the
+            // library asks for only after the peer has stopped listening.
+            for (unsigned pe = 0; pe < pe_count; ++pe) {
+                lane.queued_for.insert(pe);
+            }
+            lane.quiet();
+            // The library frees it only at the very end. Until then it still needs progress: over
+            // TCP, a peer's last quiet waits for this context to acknowledge the peer's replies.
             library_destroy(lane.context);
+            lane.locking = Locking::always;
+            lane.unlock();
         }
     }
-    open_mpi::remove_from_progress(progress_lanes);
     open_mpi::hide_warnings_of_leaked_keys();
 }
 
@@ -127,7 +144,7 @@ Lane& lend_to_thread() {
         }
     }
     if (best == nullptr || !threads_get_lanes) {
-        return lend(default_lane());
+        return default_lane();
     }
     if (best->users > 0) {
         report::note(Fact::threads_shared);
@@ -137,7 +154,7 @@ Lane& lend_to_thread() {
 
 void return_from_thread(Lane& lane) {
     const std::lock_guard guard(mutex);
-    --lane.users;
+    lane.users -= lane.is_default ? 0 : 1;
 }
 
 Lane* lend_to_program(bool is_private) {

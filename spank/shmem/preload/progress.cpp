@@ -7,10 +7,8 @@
 namespace fathom::shmem {
 namespace {
 
-// Taking a busy thread's lock slows that thread, and polling a lane that has nothing under way
-// (but may have to answer a handshake) slows the one that waits.
+// Taking a busy thread's lock slows that thread, and each poll slows the one that waits.
 constexpr unsigned rounds_per_visit = 8;
-constexpr unsigned rounds_per_idle_visit = 256;
 
 constinit thread_local unsigned rounds = 0;
 
@@ -26,12 +24,15 @@ int progress_unless_busy(Lane& lane) {
 } // namespace
 
 int progress_lanes() {
-    if (++rounds % rounds_per_visit != 0) {
+    const auto lanes = pool::lanes().subspan(1);
+    if (lanes.empty() || ++rounds % rounds_per_visit != 0 || !open_mpi::has_contexts()) {
         return 0;
     }
+    // A lane with nothing under way may still owe a peer an answer, so those take turns.
+    const Lane& in_turn = lanes[rounds / rounds_per_visit % lanes.size()];
     int events = 0;
-    for (Lane& lane : pool::lanes().subspan(1)) {
-        if (lane.unfinished() != 0 || rounds % rounds_per_idle_visit == 0) {
+    for (Lane& lane : lanes) {
+        if (lane.unfinished() != 0 || &lane == &in_turn) {
             events += progress_unless_busy(lane);
         }
     }

@@ -4,7 +4,36 @@
 #include "spank/shmem/preload/open_mpi.hpp"
 #include "spank/shmem/preload/report.hpp"
 
+#include <ctime>
+
 namespace fathom::shmem {
+namespace {
+
+constinit std::atomic<bool> threads_are_joined = false;
+
+// std::chrono's clocks are in the C++ runtime library.
+FenceCost::Duration time_now() {
+    timespec now{};
+    ::clock_gettime(CLOCK_MONOTONIC, &now);
+    return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+// A program that lives on fences is better off with all threads on the default context again.
+void honour_fences_on_pooled_lane(Thread& thread, Peers peer) {
+    if (threads_are_joined) {
+        drain_pool();
+        pool::return_from_thread(*std::exchange(thread.lane, &pool::default_lane()));
+        return;
+    }
+    const auto began = time_now();
+    if (honour_fences(nullptr, peer, thread.lane) &&
+        thread.fence_cost.is_too_high_after(began, time_now())) {
+        threads_are_joined = true;
+        report::note(Fact::fences_joined_threads);
+    }
+}
+
+} // namespace
 
 void do_chores() {
     open_mpi::progress();
@@ -30,7 +59,14 @@ void prepare_lane(Context context, const void* remote, int pe, bool chores_are_d
         }
         do_chores();
     }
-    honour_fences(context, direct::peer_bit(pe), &lane);
+    if (!any_lane_is_fenced()) {
+        return;
+    }
+    if (lane.orders_itself()) {
+        honour_fences(context, direct::peer_bit(pe), &lane);
+    } else {
+        honour_fences_on_pooled_lane(*this_thread, direct::peer_bit(pe));
+    }
 }
 
 } // namespace fathom::shmem

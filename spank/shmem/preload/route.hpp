@@ -51,8 +51,11 @@ template <typename Operation, typename Result, typename... Arguments>
     }
     Lane& lane = lane_for(context);
     const LaneGuard guard(lane, Operation::completion);
-    if constexpr (Operation::completion == Completion::at_quiet) {
+    if constexpr (Operation::completion != Completion::done) {
         lane.add_unfinished(direct::peer_bit(pe));
+    }
+    if constexpr (Operation::completion == Completion::queued) {
+        lane.queued_for.insert(pe);
     }
     return library(lane.context, arguments...);
 }

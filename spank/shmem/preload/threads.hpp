@@ -1,6 +1,7 @@
 // What the preload keeps for each thread, and whether it handles that thread's calls at all.
 #pragma once
 
+#include "spank/shmem/preload/fence_cost.hpp"
 #include "spank/shmem/preload/lane.hpp"
 
 #include <atomic>
@@ -33,6 +34,7 @@ struct alignas(128) Thread {
     Counter network;
     Counter orderings;
     Lane* lane = nullptr; // for the default context, from the first operation on that
+    FenceCost fence_cost;
     bool taken = false;
 };
 

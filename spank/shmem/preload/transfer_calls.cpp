@@ -14,17 +14,17 @@ using SignalCall = void(Context, void*, const void*, size_t, uint64_t*, uint64_t
 constinit Next<void(Context, void*, const void*, size_t, int)> library_put("shmem_ctx_putmem");
 
 // If the processor does the atomics on the signal word, the library must not do this one.
-template <size_t size>
+template <size_t size, Completion completion>
 [[gnu::noinline]] void put_with_signal(Next<SignalCall>& library, Context context, void* target,
                                        const void* source, size_t count, uint64_t* signal,
                                        uint64_t value, int update, int pe) {
     const Shift shift = direct::shift_to(signal, pe, true);
     if (shift == direct::out_of_reach) {
-        on_lane<Put<size>, void, void*, const void*, size_t, uint64_t*, uint64_t, int, int>(
-            context, target, source, count, signal, value, update, pe, library);
+        on_lane<Put<size, completion>, void, void*, const void*, size_t, uint64_t*, uint64_t, int,
+                int>(context, target, source, count, signal, value, update, pe, library);
         return;
     }
-    route<Put<1>>(library_put, context, target, source, count * size, pe);
+    route<Put<1, Completion::sent>>(library_put, context, target, source, count * size, pe);
     if (direct::shift_to(target, pe, false) == direct::out_of_reach) {
         quiet(context);
     }
@@ -38,9 +38,10 @@ template <size_t size>
 
 } // namespace
 
-#define BLOCK(call, Operation)                                                                     \
+#define BLOCK(call, Operation, size, completion)                                                   \
     FATHOM_WRAP_BOTH(void, call, (void* target, const void* source, size_t count, int pe),         \
-                     (target, source, count, pe), route<Operation>)
+                     (target, source, count, pe),                                                  \
+                     (route<Operation<size, Completion::completion>>))
 
 #define STRIDED(call, Operation)                                                                   \
     FATHOM_WRAP_BOTH(void, call,                                                                   \
@@ -48,19 +49,20 @@ template <size_t size>
                       ptrdiff_t source_stride, size_t count, int pe),                              \
                      (target, source, target_stride, source_stride, count, pe), route<Operation>)
 
-#define SIGNALLING(call, size)                                                                     \
+#define SIGNALLING(call, size, completion)                                                         \
     FATHOM_WRAP_BOTH(void, call,                                                                   \
                      (void* target, const void* source, size_t count, uint64_t* signal,            \
                       uint64_t value, int update, int pe),                                         \
-                     (target, source, count, signal, value, update, pe), put_with_signal<size>)
+                     (target, source, count, signal, value, update, pe),                           \
+                     (put_with_signal<size, Completion::completion>))
 
 #define CONTIGUOUS(put, get, size)                                                                 \
-    BLOCK(put, Put<size>)                                                                          \
-    BLOCK(put##_nbi, Put<size>)                                                                    \
-    BLOCK(get, Get<size>)                                                                          \
-    BLOCK(get##_nbi, GetLater<size>)                                                               \
-    SIGNALLING(put##_signal, size)                                                                 \
-    SIGNALLING(put##_signal_nbi, size)
+    BLOCK(put, Put, size, sent)                                                                    \
+    BLOCK(put##_nbi, Put, size, queued)                                                            \
+    BLOCK(get, Get, size, done)                                                                    \
+    BLOCK(get##_nbi, Get, size, queued)                                                            \
+    SIGNALLING(put##_signal, size, sent)                                                           \
+    SIGNALLING(put##_signal_nbi, size, queued)
 
 #define SIZED(bits)                                                                                \
     CONTIGUOUS(put##bits, get##bits, bits / 8)                                                     \

@@ -1,0 +1,63 @@
+#!/usr/bin/env bats
+# Ordering, completion, progress, locks and sums, with three threads on a pool of two contexts.
+# cluster: --no-boards
+# shellcheck disable=SC2154 # set by shmem.bash and by run
+load shmem
+
+stress() {
+    "$@" "$programs/shmem-stress" "$BATS_TEST_NUMBER" 60 "${scenarios[@]}"
+}
+
+# Each PE prints a line for each scenario, and nothing else may.
+all_pass() {
+    run -0 stress "$@"
+    ((${#lines[@]} >= 18))
+    run -1 grep -v ': ok$' <<<"$output"
+}
+
+@test "the promises hold on shared memory" {
+    all_pass on_one_node --shmem-contexts=2 --
+    recorded '.contexts >= 2 and .direct == "heap" and .direct_operations > 1e6
+        and .network_operations > 0 and says("some shared") and says("contexts of its own")'
+}
+
+@test "the promises hold with direct access to static data" {
+    all_pass on_one_node --shmem-contexts=2 --shmem-direct=all --
+    recorded '.direct == "all" and .network_operations == 0'
+}
+
+@test "the promises hold with contexts alone" {
+    # Not streams: UCX 1.13's own fence lets a put to the heap overtake one to static data.
+    scenarios=(completion gets ordering progress polling locks sums contexts forks)
+    all_pass on_one_node --shmem-contexts=2 --shmem-direct=off --
+    recorded '.direct == "off" and .direct_operations == 0'
+}
+
+@test "the promises hold with direct access alone" {
+    all_pass on_one_node --shmem-direct=heap --
+}
+
+@test "the promises hold over TCP between two nodes" {
+    all_pass over_tcp --shmem-contexts=2 --
+    recorded '.contexts >= 2 and says("reached no other PE") and says("Atomics were left")'
+}
+
+@test "the promises hold over TCP where atomics are the processor's, and static data cannot be" {
+    UCX_ATOMIC_MODE=cpu all_pass over_tcp --shmem-contexts=2 --shmem-direct=all --
+    recorded '.direct == "heap" and says("needs all PEs on one node")
+        and (says("Atomics were left") | not)'
+}
+
+@test "without the draining, barriers, fences and locks lose data" {
+    for scenario in completion ordering locks; do
+        run ! over_tcp --shmem-contexts=2 -- LD_PRELOAD="$programs/libshmem_no_draining.so" \
+            "$programs/shmem-stress" 1 60 "$scenario"
+        [[ $output == *"$scenario: wrong"* ]]
+    done
+}
+
+@test "without progress for other threads' contexts, a wait never ends" {
+    run ! over_tcp --shmem-contexts=2 -- LD_PRELOAD="$programs/libshmem_no_progress.so" \
+        "$programs/shmem-stress" 1 2 progress
+    [[ $output == *"progress: stuck"* ]]
+}
