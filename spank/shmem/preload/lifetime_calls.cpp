@@ -89,7 +89,7 @@ void end(Ending ending) {
         return;
     }
     running_in = 0;
-    // After a failure the peers may be gone, and completing anything could wait for ever.
+    // A global exit waits for no peer.
     if (ending == Ending::orderly && threads::are_handled()) {
         threads::stop_handling();
         pool::close();
@@ -126,9 +126,9 @@ void start(Start start_library) {
     }
     report::write();
     running_in = ::getpid();
-    // Handlers run last to first, so this one comes before the library finalizes itself.
-    ::on_exit([](int status, void*) { end(status == 0 ? Ending::orderly : Ending::abrupt); },
-              nullptr);
+    // Handlers run last to first, so this one comes before the library finalizes itself, which it
+    // does whatever the exit status.
+    std::atexit([] { end(Ending::orderly); });
 }
 
 } // namespace

@@ -1,5 +1,5 @@
 // Patterns that Fathom should not slow down, with all PEs at work: shmem-patterns THREADS SECONDS
-// Prints each one's rounds a second.
+// Prints each one's rounds a second; with 0 seconds, the milliseconds that starting up takes.
 #include <shmem.h>
 
 #include <algorithm>
@@ -71,7 +71,20 @@ int main(int count, char** arguments) {
     const int threads = count > 2 ? static_cast<int>(std::strtol(arguments[1], nullptr, 10)) : 1;
     const double least_seconds = count > 2 ? std::strtod(arguments[2], nullptr) : 0.05;
     int level = 0;
-    shmem_init_thread(threads > 1 ? SHMEM_THREAD_MULTIPLE : SHMEM_THREAD_SINGLE, &level);
+    const double start_up = seconds_for([&] {
+        shmem_init_thread(threads > 1 ? SHMEM_THREAD_MULTIPLE : SHMEM_THREAD_SINGLE, &level);
+        shmem_barrier_all();
+    });
+    if (least_seconds == 0) {
+        shmem_ctx_t context = nullptr;
+        const double creation = seconds_for([&] { shmem_ctx_create(SHMEM_CTX_PRIVATE, &context); });
+        shmem_ctx_destroy(context);
+        if (shmem_my_pe() == 0) {
+            std::printf("start: %.6g\ncreate: %.6g\n", start_up * 1e3, creation * 1e3);
+        }
+        shmem_finalize();
+        return EXIT_SUCCESS;
+    }
     const int me = shmem_my_pe();
     const int pes = shmem_n_pes();
     const int next = (me + 1) % pes;

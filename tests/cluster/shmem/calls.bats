@@ -39,7 +39,7 @@ broken_calls() {
     on_one_node --shmem-direct=all -- "$programs/shmem-every-call" static | cmp - made
     recorded '.direct_operations > 1000 and .network_operations == 0'
     # What it did not make neither transfers nor updates.
-    run -1 grep -E '_(i?put|i?get(mem|[0-9]|_nbi|$)|[pg]$|atomic|f?add|f?inc|c?swap|set$)' \
+    run -1 grep -E '_(i?put|i?get(mem|[0-9]|_nbi|$)|[pg]$|atomic|f?add$|f?inc|c?swap|set$)' \
         <(comm -23 <(public_functions) <(sort -u made))
 }
 

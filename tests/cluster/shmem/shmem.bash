@@ -37,7 +37,7 @@ step_name() {
 
 # recorded FILTER: succeeds if jq's FILTER holds for the section of this test's last step.
 recorded() {
-    eventually 30 last_section_has "$1"
+    eventually 15 last_section_has "$1"
 }
 
 last_section_has() {
@@ -45,7 +45,8 @@ last_section_has() {
     job=$(squeue --noheader --states=all --name="$(step_name)" --format=%A | sort -n | tail -n 1)
     sfathom show "$job" --json |
         jq --exit-status "def says(\$words): any(.notes[], .advice[]; contains(\$words));
-            select(.job.state != \"RUNNING\") | .steps[-1].shmem | debug | $1"
+            .job.steps | map(select(.facts.step_id < 1e9))[-1]
+            | select(.progress.has_all_profiles).shmem | debug | $1"
 }
 
 open_mpi_major() {
