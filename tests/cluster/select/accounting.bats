@@ -91,7 +91,7 @@ for_user() {
     seen_by() {
         as_user "$1" sfathom queue --noheader --parsable2 | cut -d'|' -f2,8
     }
-    eventually 30 prints "second|waits for node" seen_by user2
+    eventually 30 prints "second|waits for cpu" seen_by user2
     prints "" seen_by user3
     run ! as_user user2 cat "$FATHOM_CLUSTER/store/plan/jobs"
     run ! as_user user2 cat "$FATHOM_CLUSTER/store/plan/$(id -u user1)"
