@@ -6,7 +6,25 @@
 namespace fathom::select::mrsch {
 
 bool Agent::is_overdue(QueueIndex index) const {
-    return snapshot_->now - snapshot_->pending[index]->eligible >= experience_->max_wait;
+    return snapshot_->now - snapshot_->pending[index]->eligible >= knowledge_->max_wait;
+}
+
+// The front of a long queue can fill the window for days, and hide every short job behind it. So
+// half of the window goes to the shortest of these.
+void Agent::bring_shortest_forward(std::span<QueueIndex> jobs) {
+    lengths_.clear();
+    for (std::size_t place = 0; place < jobs.size(); ++place) {
+        const Job& job = *snapshot_->pending[jobs[place]];
+        lengths_.emplace_back(knowledge_->forecast(job).log_length() + job.handicap, place);
+    }
+    const auto shortest = std::span(lengths_).first(window_size / 2);
+    std::ranges::partial_sort(lengths_, lengths_.begin() + std::ssize(shortest));
+    std::ranges::sort(shortest, {}, &Length::second);
+    auto next = jobs.begin();
+    for (const auto& [length, place] : shortest) {
+        const auto job = jobs.begin() + static_cast<std::ptrdiff_t>(place);
+        std::rotate(next++, job, job + 1);
+    }
 }
 
 void Agent::line_up() {
@@ -20,12 +38,19 @@ void Agent::line_up() {
     if (!std::ranges::is_sorted(line_, {}, place)) {
         std::ranges::stable_sort(line_, {}, place);
     }
+    for (auto first = line_.begin(); first != line_.end();) {
+        const auto last = std::ranges::upper_bound(first, line_.end(), place(*first), {}, place);
+        if (last - first > std::ptrdiff_t{window_size} && !is_overdue(*first)) {
+            bring_shortest_forward({first + window_size / 2, last});
+        }
+        first = last;
+    }
 }
 
 void Agent::take(QueueIndex index) {
     if (backfiller_.try_start(index)) {
         senses_.start(*snapshot_->pending[index]);
-    } else if (backfiller_.has_reservation() || !backfiller_.reserve(index)) {
+    } else if (!backfiller_.reserve(index)) {
         return;
     }
     taken_[index] = true;
@@ -41,17 +66,28 @@ bool Agent::anything_can_start() {
     return first_startable_ < taken_.size();
 }
 
+// Backfilling passes a blocked job by. If that is overdue or outranks others, it gets a reservation
+// too, provided that it needs none of the resources that are reserved already.
+bool Agent::passes_by(QueueIndex index) {
+    if (backfiller_.can_start(index)) {
+        return false;
+    }
+    if (is_overdue(index) || tier_of(index) > tier_of(line_.back())) {
+        take(index);
+    }
+    return true;
+}
+
 // Tops the window up from the line. It never mixes tiers, and an overdue job has it to itself.
-void Agent::fill_window(std::size_t& cursor, bool startable_only) {
+void Agent::fill_window(std::size_t& cursor, bool backfilling) {
     const auto left_out = [&](QueueIndex index) {
-        return taken_[index] || (startable_only && !backfiller_.can_start(index));
+        return taken_[index] || (backfilling && passes_by(index));
     };
     std::vector<QueueIndex>& jobs = window_.jobs;
     std::erase_if(jobs, left_out);
     for (; cursor < line_.size() && jobs.size() < window_size; ++cursor) {
         const QueueIndex index = line_[cursor];
-        if (!jobs.empty() && (is_overdue(jobs[0]) || snapshot_->pending[jobs[0]]->tier !=
-                                                         snapshot_->pending[index]->tier)) {
+        if (!jobs.empty() && (is_overdue(jobs[0]) || tier_of(jobs[0]) != tier_of(index))) {
             break;
         }
         if (!left_out(index)) {
@@ -72,7 +108,7 @@ void Agent::value_window() {
 void Agent::choose_all(const Coach& coach) {
     std::size_t cursor = 0;
     window_.jobs.clear();
-    while (anything_can_start() || (snapshot_->wants_order && !backfiller_.has_reservation())) {
+    while (snapshot_->wants_order || anything_can_start()) {
         fill_window(cursor, backfiller_.has_reservation());
         if (window_.jobs.empty()) {
             return;
@@ -107,13 +143,13 @@ void Agent::order_the_rest() {
     }
     // A backfilled job of a low tier starts now, but does not outrank the tiers above it.
     std::ranges::stable_sort(decision_->order, std::greater<>(),
-                             [&](QueueIndex index) { return snapshot_->pending[index]->tier; });
+                             [&](QueueIndex index) { return tier_of(index); });
 }
 
-void Agent::decide(const Snapshot& snapshot, const Experience& experience, Decision& decision,
+void Agent::decide(const Snapshot& snapshot, const Knowledge& knowledge, Decision& decision,
                    std::span<const QueueIndex> first, const Coach& coach) {
     snapshot_ = &snapshot;
-    experience_ = &experience;
+    knowledge_ = &knowledge;
     decision_ = &decision;
     backfiller_.begin(snapshot, decision);
     taken_.assign(snapshot.pending.size(), false);
@@ -121,7 +157,7 @@ void Agent::decide(const Snapshot& snapshot, const Experience& experience, Decis
     if (!snapshot.wants_order && !anything_can_start()) {
         return;
     }
-    senses_.look(snapshot, experience);
+    senses_.look(snapshot, knowledge);
     line_up();
     for (const QueueIndex index : first) {
         take(index);

@@ -16,7 +16,7 @@ struct Stretch {
     explicit Stretch(const Fork& fork);
 
     Workload workload;
-    std::vector<Seconds> predicted;
+    std::vector<Forecast> forecasts;
     std::vector<bool> was_running;
     Timestamp begin;
     Timestamp end;
@@ -48,9 +48,9 @@ Stretch::Stretch(const Fork& fork)
     workload.resources = fork.workload.resources;
     for (const auto& [arrival, past, running] : arrivals) {
         Job& job = workload.jobs.emplace_back(PastJob{past->job, past->runtime, {}}).job;
-        job.id = predicted.size();
+        job.id = forecasts.size();
         job.eligible = arrival;
-        predicted.push_back(running ? job.limit : fork.experience.runtime(past->job));
+        forecasts.push_back(running ? Forecast() : fork.knowledge.forecast(past->job));
         was_running.push_back(running);
     }
 }
@@ -60,10 +60,10 @@ class Branch final : public Policy {
 public:
     Branch(const Fork& fork, const Stretch& stretch, QueueIndex job, const Network& network)
         : stretch_(stretch), agent_(network),
-          first_(fork.so_far.order), experience_{[&](const Job& asked) {
-                                                     return stretch.predicted[asked.id];
-                                                 },
-                                                 fork.experience.max_wait} {
+          first_(fork.so_far.order), knowledge_{[&](const Job& asked) -> const Forecast& {
+                                                    return stretch.forecasts[asked.id];
+                                                },
+                                                fork.knowledge.max_wait} {
         first_.push_back(job);
     }
 
@@ -98,7 +98,7 @@ private:
             first_.assign(place == snapshot.pending.end() ? 0 : 1,
                           static_cast<QueueIndex>(place - snapshot.pending.begin()));
         }
-        agent_.decide(snapshot, experience_, decision, first_);
+        agent_.decide(snapshot, knowledge_, decision, first_);
     }
 
     // Nothing after the end is measured, so the cheapest way to finish will do.
@@ -114,7 +114,7 @@ private:
     Backfiller backfiller_;
     std::vector<QueueIndex> first_;
     const Job* chosen_ = nullptr;
-    Experience experience_;
+    Knowledge knowledge_;
 };
 
 // The mean of each measurement over the first `span` of the stretch.
@@ -123,7 +123,7 @@ Measurement mean_over(double span, const Fork& fork, const Stretch& stretch,
     const auto since_fork = [&](Timestamp time) {
         return RealSeconds(time - stretch.begin).count();
     };
-    const double max_wait = RealSeconds(fork.experience.max_wait).count();
+    const double max_wait = fork.knowledge.max_wait.count();
     Measurement mean{};
     for (const PastJob& past : stretch.workload.jobs) {
         const double arrival = since_fork(past.job.eligible);

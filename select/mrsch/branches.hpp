@@ -12,7 +12,7 @@ namespace fathom::select::mrsch {
 struct Fork {
     const Workload& workload;
     const Snapshot& snapshot;
-    const Experience& experience;
+    const Knowledge& knowledge;
     const Decision& so_far;
     const Scale& scale;
     const Window& window;

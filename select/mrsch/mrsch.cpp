@@ -5,22 +5,18 @@
 namespace fathom::select {
 
 MrschPolicy::MrschPolicy(mrsch::Network network, std::optional<Seconds> max_wait)
-    : network_(std::move(network)), experience_{[this](const Job& job) {
-                                                    return predictor_->predict(job, Seconds(0));
-                                                },
-                                                max_wait.value_or(std::chrono::days(5))},
-      predictor_(make_policy("plan", {}).value()) {}
+    : LearningPolicy({.max_wait = max_wait}), network_(std::move(network)) {
+    knowledge_.forecast = [this](const Job& job) -> const Forecast& {
+        return experience().forecast(job);
+    };
+}
 
 void MrschPolicy::decide(const Snapshot& snapshot, Decision& decision) {
-    agent_.decide(snapshot, experience_, decision, {}, coach_);
-}
-
-void MrschPolicy::learn(const Job& job, Timestamp start, Timestamp end) {
-    predictor_->learn(job, start, end);
-}
-
-Seconds MrschPolicy::predict(const Job& job, Seconds elapsed) const {
-    return predictor_->predict(job, elapsed);
+    experience().observe(snapshot);
+    // The machine takes time to drain for an overdue job, so it begins a little early.
+    constexpr double due = 0.85;
+    knowledge_.max_wait = due * experience().max_wait();
+    agent_.decide(snapshot, knowledge_, decision, {}, coach_);
 }
 
 Result<std::unique_ptr<Policy>> make_mrsch(const PolicyOptions& options) {

@@ -41,7 +41,7 @@ using Future = std::array<float, offsets.size() * measurement_size>;
 inline constexpr float utilisation_gain = 3;
 
 using MachineState = std::array<float, 24>;
-using JobState = std::array<float, 20>;
+using JobState = std::array<float, 24>;
 
 // What all the jobs of a window have in common.
 struct Situation {

@@ -22,12 +22,12 @@ float rough_log(float value) {
 
 } // namespace
 
-float Senses::in_limits(Seconds time) const {
+float Senses::in_limits(RealSeconds time) const {
     return static_cast<float>(time / scale_.typical_limit);
 }
 
 float Senses::age_of(const Job& job) const {
-    const double age = RealSeconds(snapshot_->now - job.eligible) / experience_->max_wait;
+    const double age = RealSeconds(snapshot_->now - job.eligible) / knowledge_->max_wait;
     return static_cast<float>(std::clamp(age, 0.0, 2.0));
 }
 
@@ -112,9 +112,9 @@ void Senses::foresee_free() {
     }
 }
 
-void Senses::look(const Snapshot& snapshot, const Experience& experience) {
+void Senses::look(const Snapshot& snapshot, const Knowledge& knowledge) {
     snapshot_ = &snapshot;
-    experience_ = &experience;
+    knowledge_ = &knowledge;
     choose_slots();
     sum_up_queue();
     foresee_free();
@@ -141,6 +141,7 @@ JobState Senses::job(QueueIndex index, bool can_start) const {
     float weighted = 0;
     float lacking = -1;
     float of_free = 0;
+    float left_idle = 0;
     for (const Need& need : job.demand) {
         const auto amount = static_cast<float>(need.amount);
         const auto free = static_cast<float>(free_[0][need.resource]);
@@ -148,6 +149,7 @@ JobState Senses::job(QueueIndex index, bool can_start) const {
         shares[scale_.slot[need.resource]] += amount * scale_.slot_share[need.resource];
         weighted += share * static_cast<float>(weights_[need.resource]);
         lacking = std::max(lacking, (amount - free) * unit_share_[need.resource]);
+        left_idle = std::max(left_idle, (free - amount) * unit_share_[need.resource]);
         of_free = std::max(of_free, amount / std::max({free, amount, 1.0F}));
     }
     std::size_t ready = 0;
@@ -155,13 +157,16 @@ JobState Senses::job(QueueIndex index, bool can_start) const {
         ++ready;
     }
     const float handicap = job.handicap == 0 ? 1 : std::exp(std::clamp(job.handicap, -9.0F, 9.0F));
-    const float runtime = in_limits(experience_->runtime(job)) * handicap;
+    const Forecast& forecast = knowledge_->forecast(job);
+    const float runtime = in_limits(forecast.mean()) * handicap;
+    const float brevity = in_limits(RealSeconds(1 / forecast.slowdown_rate())) * handicap;
+    const float age = std::min(age_of(job), 1.0F);
     const float area = weighted * runtime;
     return {can_start ? 1.0F : -1.0F,
             rough_log(std::min(in_limits(job.limit) * handicap, 16.0F)) / 3 + 0.5F,
             rough_log(std::min(runtime, 16.0F)) / 3 + 1,
             std::min(runtime, 4.0F),
-            3 * age_of(job),
+            3 * age,
             rough_log(std::clamp(in_limits(snapshot_->now - job.eligible), 0.03F, 30.0F)) / 3,
             3 * size,
             rough_log(size) / 3 + 1,
@@ -172,6 +177,10 @@ JobState Senses::job(QueueIndex index, bool can_start) const {
             ready < horizons.size() ? horizons[ready] : 3,
             3 * lacking,
             2 * of_free - 1,
+            rough_log(std::min(brevity, 16.0F)) / 3 + 2,
+            3 * age * age * age * age,
+            3 * size * size,
+            2 * left_idle,
             3 * shares[0],
             3 * shares[1],
             3 * shares[2],
@@ -208,7 +217,7 @@ Situation Senses::situation(std::span<const JobState> window, bool backfilling) 
     *next++ =
         rough_log(std::min(1.0F + static_cast<float>(snapshot_->running.size()), 256.0F)) / 3 - 1;
     *next++ = rough_log(std::clamp(backlog_, 0.03F, 64.0F)) / 3;
-    *next++ = rough_log(std::clamp(in_limits(experience_->max_wait), 0.5F, 64.0F)) / 2 - 1.5F;
+    *next++ = rough_log(std::clamp(in_limits(knowledge_->max_wait), 0.5F, 64.0F)) / 2 - 1.5F;
     *next = 2 * oldest_;
     return situation;
 }

@@ -1,6 +1,7 @@
 // Turns a snapshot into the network's inputs.
 #pragma once
 
+#include "select/experience/forecast.hpp"
 #include "select/mrsch/observation.hpp"
 #include "select/policy.hpp"
 
@@ -9,9 +10,9 @@
 namespace fathom::select::mrsch {
 
 // What the agent knows from history.
-struct Experience {
-    std::function<Seconds(const Job&)> runtime; // a prediction
-    Seconds max_wait{};
+struct Knowledge {
+    std::function<const Forecast&(const Job&)> forecast;
+    RealSeconds max_wait{};
 };
 
 // The units in which one pass measures.
@@ -26,7 +27,7 @@ struct Scale {
 class Senses {
 public:
     // Begins a pass.
-    void look(const Snapshot& snapshot, const Experience& experience);
+    void look(const Snapshot& snapshot, const Knowledge& knowledge);
 
     // Tells of a job that this pass starts.
     void start(const Job& job);
@@ -43,12 +44,12 @@ private:
     void sum_up_queue();
     void foresee_free();
     void count_waiting(const Job& job, float sign);
-    [[nodiscard]] float in_limits(Seconds time) const;
+    [[nodiscard]] float in_limits(RealSeconds time) const;
     [[nodiscard]] float size_of(const Job& job) const;
     [[nodiscard]] float age_of(const Job& job) const;
 
     const Snapshot* snapshot_ = nullptr;
-    const Experience* experience_ = nullptr;
+    const Knowledge* knowledge_ = nullptr;
     Scale scale_;
     std::vector<float> unit_share_; // 1 over each resource's capacity
     std::vector<double> weights_;   // the dynamic goal

@@ -4,7 +4,7 @@
 #include "select/mrsch/generator.hpp"
 #include "select/mrsch/learner.hpp"
 #include "select/mrsch/mrsch.hpp"
-#include "select/replay/figures.hpp"
+#include "select/replay/engine.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -27,9 +27,9 @@ double uniform(std::mt19937_64& random, double low, double high) {
 // Schedules as the policy does, but sometimes takes a job at random, and sometimes forks.
 class Explorer final : public MrschPolicy {
 public:
-    Explorer(const Network& network, Seconds max_wait, const Workload& workload, double epsilon,
+    Explorer(const Network& network, const Workload& workload, double epsilon,
              std::mt19937_64& random)
-        : MrschPolicy(network, max_wait), workload_(workload), random_(random) {
+        : MrschPolicy(network, std::nullopt), workload_(workload), random_(random) {
         coach_ = [this, epsilon](const Window& window, std::size_t best) {
             if (random_() % choices_per_fork == 0 && examples_.size() < most_forks) {
                 fork(window, best);
@@ -68,7 +68,7 @@ private:
     void fork(const Window& window, std::size_t best) {
         // Once nothing more arrives, the future is unlike any that a live queue has.
         if (snapshot_->now < workload_.jobs[workload_.jobs.size() * 19 / 20].job.eligible) {
-            const Fork fork{workload_, *snapshot_, experience_, *decision_, agent_.scale(), window};
+            const Fork fork{workload_, *snapshot_, knowledge_, *decision_, agent_.scale(), window};
             examples_.push_back(follow_branches(fork, places_to_try(window, best), network_));
         }
     }
@@ -80,25 +80,10 @@ private:
     std::vector<Result<Example>> examples_;
 };
 
-// Sites bound waits more or less tightly, so each episode draws a bound near EASY's longest wait.
-Result<Seconds> draw_max_wait(const Workload& workload, std::mt19937_64& random) {
-    const double factor = uniform(random, 0.6, 1.5);
-    return make_policy("easy", {})
-        .and_then([&](const auto& easy) { return replay(workload, *easy); })
-        .map([&](const Schedule& schedule) {
-            const Seconds longest = figures_of(workload, schedule).all.longest;
-            return std::chrono::ceil<Seconds>(longest * factor) + Seconds(1);
-        });
-}
-
 // Returns how many examples the episode gave.
 Result<std::size_t> play(const Workload& workload, double epsilon, Learner& learner,
                          std::mt19937_64& random) {
-    const auto max_wait = draw_max_wait(workload, random);
-    if (!max_wait) {
-        return failure_of(max_wait);
-    }
-    Explorer explorer(learner.network(), *max_wait, workload, epsilon, random);
+    Explorer explorer(learner.network(), workload, epsilon, random);
     if (const auto schedule = replay(workload, explorer); !schedule) {
         return failure_of(schedule);
     }

@@ -20,7 +20,16 @@ void Entry::ask(std::optional<ResourceId> resource, Amount amount) {
 }
 
 TraceBuilder::TraceBuilder(Machine machine, const Lines& lines)
-    : machine_(std::move(machine)), lines_(lines) {}
+    : machine_(std::move(machine)), lines_(lines) {
+    if (!machine_.nodes.empty()) {
+        for (Node& node : machine_.nodes) {
+            node.capacity.resize(machine_.resources.size());
+        }
+        layout_.emplace(Workload{.resources = machine_.resources,
+                                 .nodes = machine_.nodes,
+                                 .partitions = machine_.partitions});
+    }
+}
 
 std::optional<ResourceId> TraceBuilder::resource(const std::string& name) {
     const auto id = machine_.find(name);
@@ -88,16 +97,20 @@ Status TraceBuilder::add(Entry entry) {
             fmt::format("past the limit of {} jobs: split the trace by date", Trace::most_jobs));
     }
     Job job{.eligible = entry.submit, .kind = entry.kind};
-    if (!machine_.nodes.empty()) {
+    if (layout_) {
         settle_nodes(entry, job);
     }
-    if (std::ranges::any_of(entry.demand, [&](const Need& need) {
+    job.demand = std::move(entry.demand);
+    if (std::ranges::any_of(job.demand, [&](const Need& need) {
             return need.amount > machine_.resources[need.resource].capacity;
         })) {
         skip("larger than the machine");
         return {};
     }
-    job.demand = std::move(entry.demand);
+    if (layout_ && !layout_->could_ever_place(job)) {
+        skip("fits on no nodes of its partition");
+        return {};
+    }
     job.limit = settle_limit(entry);
     job.user = user_named(entry.user);
     kept_.push_back({{std::move(job), entry.runtime, std::string(entry.id)}, entry.start});
@@ -141,8 +154,7 @@ void TraceBuilder::keep_used_resources() {
         renumbered[id] = static_cast<ResourceId>(workload.resources.size());
         workload.resources.push_back(machine_.resources[id]);
         for (NodeIndex node = 0; node < workload.nodes.size(); ++node) {
-            const Amounts& capacity = machine_.nodes[node].capacity;
-            workload.nodes[node].capacity.push_back(id < capacity.size() ? capacity[id] : 0);
+            workload.nodes[node].capacity.push_back(machine_.nodes[node].capacity[id]);
         }
     }
     for (PastJob& past : workload.jobs) {

@@ -1,6 +1,7 @@
 // Turns the records of any format into a workload for one machine, and counts what it leaves out.
 #pragma once
 
+#include "select/placement/layout.hpp"
 #include "select/traces/lines.hpp"
 #include "select/traces/trace.hpp"
 
@@ -57,6 +58,7 @@ private:
     void keep_used_resources();
 
     Machine machine_;
+    std::optional<Layout> layout_; // where nodes are simulated
     const Lines& lines_;
     Trace trace_;
     std::vector<Kept> kept_;

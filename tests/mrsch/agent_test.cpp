@@ -63,8 +63,11 @@ Job waiting(JobId id, Seconds age, Seconds limit, Amount cpus, std::int32_t tier
             .tier = tier};
 }
 
-TEST_CASE("with no training the agent is first come, first served with EASY backfilling") {
-    const Workload workload = generate_workload(3, 1000);
+TEST_CASE("with no training, and a queue that fits its window, the agent is EASY") {
+    Workload workload = generate_workload(GENERATE(1, 2, 3, 4), Agent::window_size);
+    for (PastJob& past : workload.jobs) {
+        past.job.eligible = Timestamp(past.job.id * 1min);
+    }
     CHECK(schedule_with(Network(), workload) == easy_schedule(workload));
 }
 
@@ -86,6 +89,14 @@ TEST_CASE("a higher tier goes before a short job and an overdue one") {
         decide_on({waiting(0, 90h, 1min, 4), waiting(1, 1min, 1min, 4), waiting(2, 0s, 40h, 4, 1)});
     CHECK(decision.starts == std::vector<QueueIndex>{2});
     CHECK(decision.order == std::vector<QueueIndex>{2, 0, 1});
+}
+
+TEST_CASE("a short job is seen behind a queue of long ones that overflows the window") {
+    std::vector<Job> jobs;
+    for (JobId id = 0; id < 10 * Agent::window_size; ++id) {
+        jobs.push_back(waiting(id, 1h, id == 400 ? 10min : 24h, 4));
+    }
+    CHECK(decide_on(jobs).starts == std::vector<QueueIndex>{400});
 }
 
 TEST_CASE("a handicap puts a job behind its twin") {
@@ -146,9 +157,9 @@ TEST_CASE("the goal weighs most the resource that has the most work ahead, among
     }
     const std::vector<const Job*> pending{&job};
     const Snapshot snapshot{Timestamp(), resources, free, pending, {}};
-    const Experience experience{[](const Job& asked) { return asked.limit; }, 10h};
+    const Knowledge knowledge{.max_wait = 10h};
     Senses senses;
-    senses.look(snapshot, experience);
+    senses.look(snapshot, knowledge);
     const Scale& scale = senses.scale();
     CHECK(scale.slot[17] == 0);
     CHECK(scale.goal[0] / scale.goal[1] == Approx(60.0 / 20));

@@ -32,9 +32,10 @@ TEST_CASE("a slurm.conf gives nodes, partitions, GRES and licenses") {
 
 TEST_CASE("a job shares its nodes if it counts CPUs, and takes them whole if not") {
     const auto trace = trace_of("job,submit,runtime,limit,partition,cpu,node,gpu\n"
-                                "1,0,5,9,gpu,2,1,1\n2,0,5,9,gone,,2,\n",
+                                "1,0,5,9,gpu,2,1,1\n2,0,5,9,gone,,2,\n3,0,5,9,gpu,5,1,\n",
                                 machine_of(machine_conf).value());
     CHECK(jobs_in(trace) == "1 +0 5/9 ? cpu=2 gpu=1;2 +0 5/9 ? node=2;");
+    CHECK(counts_in(trace->skipped) == "1 fits on no nodes of its partition @4;");
     CHECK(trace->workload.jobs[0].job.nodes == 1);
     CHECK(trace->workload.jobs[0].job.partition == 1);
     CHECK(trace->workload.jobs[1].job.partition == select::any_partition);
