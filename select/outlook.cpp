@@ -84,12 +84,16 @@ std::vector<Prospect> outlook(const Policy& policy, const Snapshot& snapshot,
         }
     }
 
-    std::vector<Prospect> prospects(snapshot.pending.size());
+    std::vector<Prospect> prospects;
+    prospects.reserve(snapshot.pending.size());
+    for (const Job* job : snapshot.pending) {
+        prospects.push_back({.runtime = policy.predict(*job, Seconds(0))});
+    }
     std::vector<bool> booked(snapshot.pending.size());
     const auto book_once = [&](QueueIndex index) {
         if (!booked[index]) {
             const Job& job = *snapshot.pending[index];
-            prospects[index] = book(job, policy.predict(job, Seconds(0)), snapshot.now, pools);
+            prospects[index] = book(job, prospects[index].runtime, snapshot.now, pools);
             booked[index] = true;
         }
     };

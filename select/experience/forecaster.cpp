@@ -12,11 +12,6 @@ Traits series_of(const Traits& traits) {
 
 } // namespace
 
-std::size_t Forecaster::Hash::operator()(const Traits& traits) const {
-    constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-    return ((traits.owner * odd + traits.limit.count()) * odd + traits.size) * odd + traits.kind;
-}
-
 void Forecaster::observe(const Snapshot& snapshot) {
     if (snapshot.now >= observed_ && snapshot.now < next_observation_) {
         return;
@@ -38,13 +33,11 @@ void Forecaster::observe(const Snapshot& snapshot) {
 const Forecast& Forecaster::forecast(const Job& job) const {
     const Traits traits = traits_of(job);
     const std::uint64_t revision = history_.revision(traits.owner);
-    const auto [entry, is_new] = cache_.try_emplace(traits);
-    if (is_new || entry->second.revision != revision) {
-        const auto running = survivors_.find(series_of(traits));
-        const PerBin survivors = running != survivors_.end() ? running->second : PerBin{};
-        entry->second = {history_.forecast(traits, survivors), revision};
+    Cached& cached = cache_[traits];
+    if (cached.revision != revision) {
+        cached = {history_.forecast(traits, survivors_[series_of(traits)]), revision};
     }
-    return entry->second.forecast;
+    return cached.forecast;
 }
 
 } // namespace fathom::select

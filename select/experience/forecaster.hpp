@@ -1,10 +1,8 @@
 // Forecasts runtimes from the jobs that have ended and from those that are still running.
 #pragma once
 
-#include "select/experience/history.hpp"
+#include "select/experience/traits_table.hpp"
 #include "select/policy.hpp"
-
-#include <unordered_map>
 
 namespace fathom::select {
 
@@ -24,20 +22,16 @@ public:
     [[nodiscard]] const History& history() const { return history_; }
 
 private:
-    struct Hash {
-        std::size_t operator()(const Traits& traits) const;
-    };
-
     struct Cached {
         Forecast forecast;
-        std::uint64_t revision = 0;
+        std::optional<std::uint64_t> revision;
     };
 
     History history_;
     Timestamp observed_;
     Timestamp next_observation_;
-    std::unordered_map<Traits, PerBin, Hash> survivors_; // by owner and limit
-    mutable std::unordered_map<Traits, Cached, Hash> cache_;
+    mutable TraitsTable<PerBin> survivors_; // by owner and limit
+    mutable TraitsTable<Cached> cache_;
 };
 
 } // namespace fathom::select

@@ -4,7 +4,7 @@
 #include "select/experience/forecast.hpp"
 #include "select/job.hpp"
 
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 namespace fathom::select {
@@ -55,7 +55,7 @@ public:
     [[nodiscard]] std::uint64_t revision(std::uint64_t owner) const;
 
     // For saving and restoring.
-    [[nodiscard]] const std::map<std::uint64_t, Owner>& owners() const { return owners_; }
+    [[nodiscard]] const std::unordered_map<std::uint64_t, Owner>& owners() const { return owners_; }
     Owner& owner_of(std::uint64_t id);
     void add_run(Owner& owner, const Run& run);
 
@@ -63,7 +63,7 @@ private:
     [[nodiscard]] Votes votes_for(const Traits& traits, const Owner* owner) const;
     void count(const Run& run, float change);
 
-    std::map<std::uint64_t, Owner> owners_;
+    std::unordered_map<std::uint64_t, Owner> owners_;
     std::array<PerBin, runtime_bins> by_limit_{}; // every run that is kept, by limit and runtime
     std::uint64_t learned_ = 0;
 };
