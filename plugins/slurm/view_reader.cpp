@@ -16,7 +16,7 @@ constexpr std::size_t most_ended = 100'000;
 // An epilog that takes longer is taken to be stuck, and no longer excuses a refusal.
 constexpr Seconds longest_release{30};
 
-// The fields that are read lie on these cache lines, and a long queue is not in the cache.
+// A long queue is not in the cache, so jobs are fetched this many ahead.
 constexpr std::size_t read_ahead = 8;
 constexpr std::size_t cache_line = 64;
 
@@ -37,6 +37,15 @@ void prefetch(const Record* record) {
     for (std::size_t offset = 0; offset < sizeof(Record); offset += cache_line) {
         __builtin_prefetch(reinterpret_cast<const char*>(record) + offset);
     }
+}
+
+void prefetch_parts(const job_record& job) {
+    prefetch(job.details);
+    prefetch(job.prio_factors);
+    prefetch(job.tres_req_cnt);
+    prefetch(job.name);
+    __builtin_prefetch(job.license_list);
+    __builtin_prefetch(job.gres_list_req);
 }
 
 Timestamp time_at(time_t time) {
@@ -184,7 +193,7 @@ void ViewReader::read(std::span<const std::string> managed, live::View& view) {
     for (std::size_t index = 0; index < jobs_.size(); ++index) {
         if (index + 2 * read_ahead < jobs_.size()) {
             prefetch(jobs_[index + 2 * read_ahead]);
-            prefetch(jobs_[index + read_ahead]->details);
+            prefetch_parts(*jobs_[index + read_ahead]);
         }
         job_record& job = *jobs_[index];
         if (job.details == nullptr || job.part_ptr == nullptr || IS_JOB_REVOKED((&job))) {

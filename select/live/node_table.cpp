@@ -53,6 +53,10 @@ NodeTable::NodeTable(const View& view)
                 }
             }
             wanted_.add(need_);
+            devices_awaited_ |=
+                table == &view.pending && std::ranges::any_of(devices, [&](Kind device) {
+                    return select::amount_in(need_, device) > 0;
+                });
         }
     }
 }
@@ -97,9 +101,11 @@ Suitability NodeTable::judge(const Shape& shape, NodeIndex node, When when) cons
                                wanted_);
 }
 
-// Whether the job could not run without stranding devices even on the empty machine.
-bool NodeTable::must_strand(const Shape& shape) const {
-    if (shape.may_strand || shape.partition >= usable_.size()) {
+// A job may strand devices if nobody is waiting for them and it leaves a node whose devices are
+// usable, or if it would have to even on the empty machine. `stranding` counts such nodes.
+bool NodeTable::may_strand(const Shape& shape, Amount stranding) const {
+    if (shape.may_strand || shape.partition >= usable_.size() ||
+        (!devices_awaited_ && stranding > shape.nodes)) {
         return true;
     }
     Amount missing = shape.nodes;
@@ -112,15 +118,16 @@ bool NodeTable::has_room_for(const Shape& shape) {
     const auto [known, is_new] = room_.try_emplace(shape);
     if (is_new) {
         Amount suitable = 0;
-        Amount fitting = 0;
+        Amount stranding = 0;
         for (const NodeIndex node : open_[shape.partition]) {
             const Suitability verdict = judge(shape, node, When::now);
-            fitting += verdict < Suitability::unfit ? 1 : 0;
+            stranding += verdict == Suitability::strands_devices ? 1 : 0;
             if (verdict < Suitability::strands_devices && ++suitable >= shape.nodes) {
                 break;
             }
         }
-        known->second = suitable >= shape.nodes || (fitting >= shape.nodes && must_strand(shape));
+        known->second = suitable >= shape.nodes ||
+                        (suitable + stranding >= shape.nodes && may_strand(shape, stranding));
     }
     return known->second;
 }
@@ -129,8 +136,10 @@ std::vector<std::vector<NodeIndex>>
 NodeTable::offers(const Shape& shape, std::span<const NodeIndex> candidates, For purpose) const {
     // The need is an estimate, so a node that looks too full is left for the stock plugin to judge.
     std::vector<std::pair<Suitability, NodeIndex>> judged;
+    Amount stranding = 0;
     for (const NodeIndex node : candidates) {
         Suitability verdict = judge(shape, node, When::now);
+        stranding += verdict == Suitability::strands_devices ? 1 : 0;
         if (verdict == Suitability::unfit) {
             const Suitability later = judge(shape, node, When::empty);
             const bool keeps_devices_idle =
@@ -146,7 +155,7 @@ NodeTable::offers(const Shape& shape, std::span<const NodeIndex> candidates, For
     for (std::size_t index = 0; index < judged.size(); ++index) {
         const auto [verdict, node] = judged[index];
         const bool widens = index == 0 || judged[index - 1].first != verdict;
-        if (widens && verdict == Suitability::strands_devices && !must_strand(shape)) {
+        if (widens && verdict == Suitability::strands_devices && !may_strand(shape, stranding)) {
             break;
         }
         if (widens && purpose == For::start && std::ssize(nodes) >= shape.nodes) {

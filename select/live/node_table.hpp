@@ -52,7 +52,7 @@ private:
     enum class When { now, empty };
 
     [[nodiscard]] select::Suitability judge(const Shape& shape, NodeIndex node, When when) const;
-    [[nodiscard]] bool must_strand(const Shape& shape) const;
+    [[nodiscard]] bool may_strand(const Shape& shape, Amount stranding) const;
 
     std::size_t kind_count_;
     std::vector<bool> is_judged_;  // by kind
@@ -62,6 +62,7 @@ private:
     std::vector<std::vector<NodeIndex>> usable_;
     std::vector<std::vector<NodeIndex>> open_; // those of them with a free CPU
     select::DeviceNeeds wanted_;
+    bool devices_awaited_ = false;
     std::unordered_set<std::uint32_t> overdue_;
     std::map<Shape, bool> room_;
     mutable select::Demand need_;
