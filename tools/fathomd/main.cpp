@@ -4,6 +4,7 @@
 #include "tools/fathomd/service.hpp"
 
 #include <grp.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -42,7 +43,16 @@ void keep_running(const std::stop_token& stop, std::string_view name, const Work
     }
 }
 
+// The broker keeps a connection to each process that uses a board.
+void allow_many_files() {
+    rlimit limit{};
+    ::getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 Status run() {
+    allow_many_files();
     ::umask(022);
     const auto parsed = load_settings();
     if (!parsed) {
