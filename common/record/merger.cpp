@@ -30,10 +30,12 @@ struct Run {
     std::map<std::uint32_t, std::vector<const NodeStep*>> new_profiles; // by step
 };
 
+// Merges the pieces that belong to one file of open runs.
 class UserPass {
 public:
-    UserPass(const Merger& merger, uid_t user)
-        : merger_(merger), store_(merger.store), user_(user) {}
+    UserPass(const Merger& merger, uid_t user, std::uint32_t part)
+        : merger_(merger), store_(merger.store), user_(user),
+          open_shelf_(store_.open() / Store::open_name(user, part)) {}
 
     Status run(std::span<const Piece> pieces, Timestamp time) {
         if (auto loaded = load(pieces); !loaded) {
@@ -51,8 +53,6 @@ public:
     }
 
 private:
-    [[nodiscard]] Path shelf_in(const Path& folder) const { return folder / std::to_string(user_); }
-
     Run& keep(JobRecord&& record) {
         const auto [place, is_new] = runs_.try_emplace(record.name);
         Run& run = place->second;
@@ -66,7 +66,7 @@ private:
     // The open runs, and the ended ones that a late piece may belong to.
     Status load(std::span<const Piece> pieces) {
         const auto take_open = [&](JobRecord&& record) { keep(std::move(record)).is_open = true; };
-        Status read = read_shelf(shelf_in(store_.open()), nullptr, take_open, merger_.warn);
+        Status read = read_shelf(open_shelf_, nullptr, take_open, merger_.warn);
         WantedIds wanted{.families = false};
         for (const Piece& piece : pieces) {
             wanted.ids.insert(piece.job.job_id);
@@ -80,7 +80,8 @@ private:
                 keep(std::move(record)).segments.insert(segment);
             };
             read = read.and_then([&] {
-                return read_shelf(shelf_in(store_.ended() / segment), &wanted, take, merger_.warn);
+                return read_shelf(store_.ended() / segment / std::to_string(user_), &wanted, take,
+                                  merger_.warn);
             });
         }
         return read;
@@ -219,7 +220,7 @@ private:
             saved = saved.and_then([&] { return shelve_ended(store_, records); });
         }
         if (saved && (changed || !settled.empty())) {
-            saved = replace_shelf(store_, shelf_in(store_.open()), user_, open);
+            saved = replace_shelf(store_, open_shelf_, user_, open);
         }
         for (const auto& [name, run] : runs_) {
             for (const std::string& stale : run.segments) {
@@ -243,6 +244,7 @@ private:
     const Merger& merger_;
     const Store& store_;
     uid_t user_;
+    Path open_shelf_;
     std::string user_name_;
     std::map<std::string, Run> runs_;
     std::map<std::uint32_t, std::vector<JobRecord*>> by_job_id_;
@@ -276,16 +278,18 @@ Result<bool> Merger::merge_incoming(Timestamp time) const {
         std::ranges::move(lists | std::views::join, std::back_inserter(pieces));
     }
     // slurmctld's pieces go first, since they tell when each run was.
-    std::map<uid_t, std::vector<Piece>> by_user;
+    std::map<std::pair<uid_t, std::uint32_t>, std::vector<Piece>> by_shelf;
     for (const bool with_facts : {true, false}) {
         for (Piece& piece : pieces) {
             if (piece.facts.has_value() == with_facts) {
-                by_user[piece.job.uid].push_back(std::move(piece));
+                by_shelf[{piece.job.uid, Store::open_part_of(piece.job.job_id)}].push_back(
+                    std::move(piece));
             }
         }
     }
-    for (const auto& [user, own_pieces] : by_user) {
-        if (auto merged = UserPass(*this, user).run(own_pieces, time); !merged) {
+    for (const auto& [shelf, own_pieces] : by_shelf) {
+        if (auto merged = UserPass(*this, shelf.first, shelf.second).run(own_pieces, time);
+            !merged) {
             return failure_of(merged);
         }
     }
@@ -304,8 +308,10 @@ Status Merger::sweep(Timestamp time) const {
         return failure_of(users);
     }
     for (const std::string& name : *users) {
-        const auto user = parse_number<uid_t>(name);
-        if (auto swept = user ? UserPass(*this, *user).run({}, time) : Status(); !swept) {
+        const auto user = parse_number<uid_t>(split_once(name, '.').first);
+        const auto part = parse_number<std::uint32_t>(split_once(name, '.').second);
+        if (auto swept = user && part ? UserPass(*this, *user, *part).run({}, time) : Status();
+            !swept) {
             return swept;
         }
     }

@@ -50,7 +50,7 @@ struct Pruner {
             return failure_of(names);
         }
         for (const std::string& name : *names) {
-            const auto user = parse_number<uid_t>(name);
+            const auto user = parse_number<uid_t>(split_once(name, '.').first);
             if (auto pruned = user ? prune_shelf(folder / name, *user, all_are_old) : Status();
                 !pruned) {
                 return pruned;

@@ -2,6 +2,7 @@
 #include "common/record/query.hpp"
 
 #include "common/record/folders.hpp"
+#include "common/text.hpp"
 
 #include <unistd.h>
 
@@ -11,34 +12,35 @@
 namespace fathom {
 namespace {
 
-// The names of the files to read in a folder of shelves.
-Result<std::vector<std::string>> shelves_in(const Path& folder, const Query& query) {
+// The names of the files to read in a folder of shelves, which only admins can list.
+Result<std::vector<std::string>> shelves_in(const Path& folder, bool is_open, const Query& query) {
+    std::set users(query.users.begin(), query.users.end());
+    if (users.empty()) {
+        if (auto all = names_in(folder); all || all.error().code != EACCES) {
+            return all;
+        }
+        users = {::geteuid()};
+    }
     std::vector<std::string> names;
-    for (const uid_t user : std::set(query.users.begin(), query.users.end())) {
-        names.push_back(std::to_string(user));
+    for (const uid_t user : users) {
+        for (std::uint32_t part = 0; part < (is_open ? Store::open_parts : 1); ++part) {
+            names.push_back(is_open ? Store::open_name(user, part) : std::to_string(user));
+        }
     }
-    if (!names.empty()) {
-        return names;
-    }
-    auto all = names_in(folder);
-    if (!all && all.error().code == EACCES) {
-        return std::vector{std::to_string(::geteuid())};
-    }
-    return all;
+    return names;
 }
 
-Status read_folder(const Path& folder, const Query& query, const RecordTaker& take,
+Status read_folder(const Path& folder, bool is_open, const Query& query, const RecordTaker& take,
                    const Warn& warn) {
-    const auto names = shelves_in(folder, query);
+    const auto names = shelves_in(folder, is_open, query);
     if (!names) {
         return failure_of(names);
     }
     const WantedIds* wanted = query.jobs.ids.empty() ? nullptr : &query.jobs;
     for (const std::string& name : *names) {
         const Status read = read_shelf(folder / name, wanted, take, warn);
-        const bool forbidden =
-            !read && read.error().code == EACCES && name != std::to_string(::geteuid());
-        if (!read && !forbidden) {
+        const bool is_own = split_once(name, '.').first == std::to_string(::geteuid());
+        if (!read && (is_own || read.error().code != EACCES)) {
             warn(read.error().message);
         }
     }
@@ -80,7 +82,7 @@ Status read_records(const Store& store, const Query& query, const RecordTaker& t
             take_if_in_time(std::move(record));
         }
     };
-    const auto segments = read_folder(store.open(), query, take_open, warn).and_then([&] {
+    const auto segments = read_folder(store.open(), true, query, take_open, warn).and_then([&] {
         return segments_for(store, query, warn);
     });
     if (!segments) {
@@ -91,7 +93,7 @@ Status read_records(const Store& store, const Query& query, const RecordTaker& t
         if (!segment || segment->begin() > query.until || segment->end() <= query.from) {
             continue;
         }
-        if (auto read = read_folder(store.ended() / name, query, take_ended, warn); !read) {
+        if (auto read = read_folder(store.ended() / name, false, query, take_ended, warn); !read) {
             return read;
         }
     }

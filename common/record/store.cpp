@@ -40,6 +40,10 @@ std::string Segment::name() const {
                        unsigned{date.day()}, reach.count());
 }
 
+std::string Store::open_name(uid_t user, std::uint32_t part) {
+    return fmt::format("{}.{}", user, part);
+}
+
 Path Store::details_of(const JobRecord& record) const {
     return details() / std::to_string(record.facts.key.job_id / ids_per_bucket) / record.name;
 }

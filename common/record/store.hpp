@@ -26,6 +26,11 @@ class Store {
 public:
     static constexpr std::uint32_t ids_per_bucket = 10'000;
 
+    // A user's open runs are spread over this many files, since each change rewrites one.
+    static constexpr std::uint32_t open_parts = 16;
+    static std::uint32_t open_part_of(std::uint32_t job_id) { return job_id / 1024 % open_parts; }
+    static std::string open_name(uid_t user, std::uint32_t part);
+
     explicit Store(Path top) : top_(std::move(top)) {}
 
     [[nodiscard]] const Path& top() const { return top_; }

@@ -79,11 +79,11 @@ Status keep_collecting(const Spool& spool, const std::stop_token& stop) {
     return {};
 }
 
-Result<Work> prepare(const Settings& settings, const Account&) {
+Result<Work> prepare_collecting(const Settings& settings, const Account&) {
     return std::bind_front(keep_collecting, Spool(settings.spool));
 }
 
-const Registration registration({"collecting", prepare});
+const Registration collecting({"collecting", prepare_collecting});
 
 } // namespace
 } // namespace fathom::daemon

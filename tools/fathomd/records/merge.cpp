@@ -69,6 +69,7 @@ Status keep_merging(const Settings& settings, const SlurmConf& conf, const std::
     const FolderWatch watch(merger.store.incoming());
     Timestamp last_sweep = now();
     while (!stop.stop_requested()) {
+        const auto began = std::chrono::steady_clock::now();
         const auto merged = merger.merge_incoming(now());
         if (!merged) {
             return failure_of(merged);
@@ -81,12 +82,15 @@ Status keep_merging(const Settings& settings, const SlurmConf& conf, const std::
         }
         if (!*merged) {
             watch.await(stop, 250ms);
+        } else if (const auto took = std::chrono::steady_clock::now() - began; took > 50ms) {
+            // Under load, letting pieces gather makes for fewer and cheaper passes.
+            std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(took, 250ms));
         }
     }
     return {};
 }
 
-Result<Work> prepare(const Settings& settings, const Account&) {
+Result<Work> prepare_merging(const Settings& settings, const Account&) {
     return read_conf(slurm_conf_path()).map([&](const SlurmConf& conf) -> Work {
         if (!is_controller(conf)) {
             return [](const std::stop_token&) { return Status(); };
@@ -95,7 +99,7 @@ Result<Work> prepare(const Settings& settings, const Account&) {
     });
 }
 
-const Registration registration({"merging", prepare});
+const Registration merging({"merging", prepare_merging});
 
 } // namespace
 } // namespace fathom::daemon

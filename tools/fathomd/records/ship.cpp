@@ -36,14 +36,14 @@ uid_t slurm_user(const SlurmConf& conf) {
     return account && ::geteuid() == 0 ? account->uid : ::geteuid();
 }
 
-Result<Work> prepare(const Settings& settings, const Account& service) {
+Result<Work> prepare_shipping(const Settings& settings, const Account& service) {
     const Spool spool(settings.spool);
     return read_conf(slurm_conf_path())
         .and_then([&](const SlurmConf& conf) { return spool.create(service, slurm_user(conf)); })
         .map([&] { return Work(std::bind_front(ship, spool, Store(settings.store))); });
 }
 
-const Registration registration({"shipping", prepare});
+const Registration shipping({"shipping", prepare_shipping});
 
 } // namespace
 } // namespace fathom::daemon

@@ -78,14 +78,14 @@ Status serve(const std::shared_ptr<Descriptor>& socket, const Store& store,
     return {};
 }
 
-Result<Work> prepare(const Settings& settings, const Account&) {
+Result<Work> prepare_summaries(const Settings& settings, const Account&) {
     return listen_for_summaries(Spool(settings.spool)).map([&](Descriptor&& socket) -> Work {
         return std::bind_front(serve, std::make_shared<Descriptor>(std::move(socket)),
                                Store(settings.store));
     });
 }
 
-const Registration registration({"summaries", prepare});
+const Registration summaries({"summaries", prepare_summaries});
 
 } // namespace
 } // namespace fathom::daemon

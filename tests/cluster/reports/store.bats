@@ -1,0 +1,95 @@
+#!/usr/bin/env bats
+# cluster: --no-boards --conf DebugFlags=NO_CONF_HASH --setup "$FATHOM_SOURCE/tests/cluster/reports/two-hosts.sh"
+# Records from two hosts, without slurmdbd, while the store and the daemons fail.
+bats_load_library cluster.bash
+
+setup() {
+    store=$FATHOM_CLUSTER/store
+    solver=$FATHOM_CLUSTER/fathom/tests/variance-solver-openmpi
+}
+
+# Runs a step on both nodes to its end, and prints the job's id.
+run_job() {
+    timeout 60 srun -N2 --variance -J "$1" printenv SLURM_JOB_ID 2>/dev/null | sort -u
+}
+
+has_record() {
+    eventually 60 prints "$2|COMPLETED"$'\n'"$2|COMPLETED" sfathom -nP -j "$1" -o JobName,State
+    eventually 60 prints true has_all_profiles "$1"
+}
+
+has_all_profiles() {
+    sfathom show "$1" --json | jq '.job.steps[0].progress.has_all_profiles'
+}
+
+@test "a running job shows with a partial profile, and its summary comes once" {
+    job=$(submit -N2 --variance -o out -e err --wrap "srun --mpi=pmix $solver 8")
+    eventually 60 prints "RUNNING|yes" sfathom -XnP -j "$job" -o State,VarPartial
+    eventually 60 prints "COMPLETED|no" sfathom -XnP -j "$job" -o State,VarPartial
+    eventually 60 grep -q "sfathom show $job" err
+    [[ $(grep -c 'fathom: Step 0 .* 2 ranks: .* of the time lost' err) == 1 ]]
+    run -1 grep fathom: out
+    [[ $(sfathom nodes -nP | cut -d'|' -f1 | sort | paste -sd,) == node1,node2 ]]
+}
+
+@test "the summary follows --variance on an srun of the script, and nothing else" {
+    plain=$(submit -o plain --wrap "srun true")
+    await_state "$plain" COMPLETED
+    job=$(submit -o asked --wrap "srun --variance true")
+    eventually 60 grep -q "sfathom show $job" asked
+    [[ ! -s plain ]]
+}
+
+@test "jobs run while fathomd is dead, and their records come when it is back" {
+    cluster kill fathomd
+    job=$(run_job unattended)
+    cluster start fathomd
+    has_record "$job" unattended
+}
+
+@test "jobs run while the store is full" {
+    run -1 dd if=/dev/zero of="$store/filler" bs=4k
+    job=$(run_job squeezed)
+    eventually 60 grep -q "No space left" "$FATHOM_CLUSTER/log/fathomd.log"
+    rm "$store/filler"
+    has_record "$job" squeezed
+}
+
+@test "jobs run while the store is missing" {
+    mount -t tmpfs -o ro nothing "$store"
+    job=$(run_job homeless)
+    umount --lazy "$store"
+    has_record "$job" homeless
+}
+
+@test "jobs run while the store hangs" {
+    [[ -w /dev/fuse ]] || skip "needs /dev/fuse"
+    # A FUSE mount whose server never answers blocks whoever touches it.
+    exec {server}<>/dev/fuse
+    mount -i -c -t fuse -o "fd=$server,rootmode=40000,user_id=0,group_id=0,allow_other" hung "$store"
+    run -137 timeout -s KILL 1 ls "$store"
+    job=$(run_job patient)
+    batch=$(submit --variance -o /dev/null --wrap true)
+    await_state "$batch" COMPLETED
+    exec {server}>&-
+    umount -i -c --lazy "$store"
+    has_record "$job" patient
+}
+
+@test "metrics and check see the live cluster" {
+    eventually 60 bash -c 'sfathom metrics | grep -q "^fathom_resource_weight{resource=\"cpu\""'
+    [[ $(sfathom check) == *"ok      records"* ]]
+}
+
+@test "a reused job id keeps both records" {
+    await_empty_queue
+    cluster kill slurmctld
+    rm "$FATHOM_CLUSTER"/state/job_state*
+    cluster start slurmctld
+    # It is held, since the nodes remember having revoked that id.
+    job=$(submit --hold -J reborn --wrap true)
+    [[ $job == 1 ]]
+    scancel "$job"
+    eventually 60 prints $'wrap|COMPLETED\nreborn|CANCELLED by '"$UID" sfathom -DXnP -j 1 -o JobName,State
+    [[ $(sfathom -XnP -j 1 -o JobName) == reborn ]]
+}

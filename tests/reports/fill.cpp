@@ -1,0 +1,140 @@
+// reports-fill STORE showcase | history DAYS | array TASKS: fills a store with made-up jobs.
+#include "common/record/merge.hpp"
+#include "common/record/shelf.hpp"
+#include "common/text.hpp"
+#include "tests/reports/samples.hpp"
+
+#include <map>
+
+namespace fathom::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+void merge_all(const Store& store, Timestamp time) {
+    Merger merger =
+        sample_merger(store, [](const std::string& message) { throw std::runtime_error(message); });
+    merger.analyse = [](StepRecord& step, const StepOnNode& place,
+                        std::span<const NodeProfile> nodes) {
+        step.variance = sample_report(place.task_count);
+        step.shmem = nodes.front().shmem;
+    };
+    while (merger.merge_incoming(time).value()) {
+    }
+}
+
+// Jobs 1 and 2 have all four sections, at 2 and 16,384 ranks. From 10 on, names are hostile.
+void fill_showcase(const Store& store) {
+    std::vector<Piece> pieces;
+    const auto add_profiled = [&](const JobFacts& job, std::uint32_t ranks) -> NodeProfile& {
+        pieces.push_back(piece_of(job, sample_step(job, batch_step)));
+        pieces.push_back(profile_piece(job, 0, 1));
+        pieces.back().node_step->place.task_count = ranks;
+        return *pieces.back().node_step->profile;
+    };
+    for (const std::uint32_t id : {1, 2}) {
+        JobFacts job = sample_job(id, 1000, noon + Seconds(id));
+        job.submit -= 13min;
+        job.eligible = job.submit;
+        job.cpu_count = id == 1 ? 2 : 16384;
+        job.node_count = id == 1 ? 2 : 128;
+        job.node_list = fmt::format("node[1-{}]", job.node_count);
+        pieces.push_back(piece_of(job));
+        pieces.back().schedule = {
+            "on", "plan", {{"license/power", 11min}, {"Priority", 3min}}, 9min};
+        add_profiled(job, job.cpu_count).shmem = {"Open MPI 4.1.4", job.cpu_count, 4,   4,
+                                                  "heap",           1 << 28,       600, 400};
+        pieces.push_back({.job = job.key,
+                          .time = *job.start,
+                          .board = FpgaUse{"node1", "board0", "turns", 2, 4, 600s, 240s, 30s, 12s,
+                                           1 << 30, 1ULL << 32, 1, 9000}});
+    }
+    for (const std::uint32_t id : {3, 4}) {
+        JobFacts job = sample_job(id, 1001, noon + Seconds(id));
+        job.state = id == 3 ? "TIMEOUT" : job.state;
+        pieces.push_back(piece_of(job));
+        add_profiled(job, 2);
+    }
+    std::uint32_t id = 10;
+    for (const char* name : {"a|b", "two\nlines", "say \"hi\", 'you'", "\033[31mred\a\xc2\x9b\xff",
+                             "</title></script><script>document.body.innerHTML='owned'</script>",
+                             "=HYPERLINK(1)", "données 数据"}) {
+        JobFacts job = sample_job(id, 1002, noon + Seconds(id));
+        ++id;
+        job.name = name;
+        job.account = name;
+        pieces.push_back(piece_of(job));
+        StepFacts step = sample_step(job, 0);
+        step.name = name;
+        pieces.push_back(piece_of(job, step));
+    }
+    JobFacts running = sample_job(20, 1000, noon + 1h);
+    running.end.reset();
+    running.state = "RUNNING";
+    pieces.push_back(piece_of(running));
+    deliver(store, pieces);
+    merge_all(store, noon + 2h);
+    // The end of the running job is left waiting.
+    const JobFacts ended = sample_job(20, 1000, running.submit);
+    deliver(store, std::vector{piece_of(ended), profile_piece(ended, 0, 1)});
+}
+
+// 10,000 jobs a day from 200 users. Each has two steps, and every fifth is profiled.
+void fill_history(const Store& store, std::uint32_t days) {
+    VarianceReport report = sample_report(8);
+    report.regions.clear();
+    report.heat_maps.clear();
+    for (std::uint32_t day = 0; day < days; ++day) {
+        std::map<std::uint32_t, std::vector<JobRecord>> by_user;
+        for (std::uint32_t index = 0; index < 10'000; ++index) {
+            const JobFacts job = sample_job(day * 10'000 + index + 1, 1000 + index % 200,
+                                            noon - 12h + day * 24h + index * 8s);
+            JobRecord record = new_run(piece_of(job));
+            for (const Piece& piece : {piece_of(job), piece_of(job, sample_step(job, batch_step)),
+                                       piece_of(job, sample_step(job, 0))}) {
+                merge_piece(record, piece);
+            }
+            record.schedule = {"on", "plan", {{"cpu", 1min}}, 9min};
+            record.steps.back().variance = index % 5 == 0 ? std::optional(report) : std::nullopt;
+            by_user[job.key.uid].push_back(std::move(record));
+        }
+        for (const auto& [user, records] : by_user) {
+            must(shelve_ended(store, records));
+        }
+    }
+}
+
+// One array, merged as its tasks end: a thousand at a time, at a hundred a second.
+void fill_array(const Store& store, std::uint32_t tasks) {
+    std::vector<Piece> pieces;
+    for (std::uint32_t task = 0; task < tasks; ++task) {
+        JobFacts job = sample_job(task + 1, 1000);
+        job.array_job_id = 1;
+        job.array_task_id = task;
+        job.end = *job.end + Seconds(task / 100);
+        pieces.push_back(piece_of(job));
+        pieces.push_back(piece_of(job, sample_step(job, batch_step)));
+        if (pieces.size() == 2000 || task + 1 == tasks) {
+            deliver(store, std::exchange(pieces, {}));
+            merge_all(store, *job.end);
+        }
+    }
+    must(sample_merger(store, {}).sweep(noon + 24h));
+}
+
+} // namespace
+} // namespace fathom::test
+
+int main(int count, char** words) {
+    using namespace fathom;
+    const std::vector<std::string_view> operands(words + 1, words + count);
+    const Store store(operands.at(0));
+    std::filesystem::create_directories(store.top());
+    test::must(store.create());
+    if (operands.at(1) == "showcase") {
+        test::fill_showcase(store);
+    } else {
+        const auto fill = operands[1] == "array" ? test::fill_array : test::fill_history;
+        fill(store, parse_number<std::uint32_t>(operands.at(2)).value());
+    }
+}

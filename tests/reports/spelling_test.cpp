@@ -1,0 +1,83 @@
+// Times and job ids as users type them, and their text in each output.
+#include "common/escape.hpp"
+#include "common/record/wording.hpp"
+#include "tests/reports/samples.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/mutate.hpp"
+#include "tools/sfathom/report/selection.hpp"
+#include "tools/sfathom/report/times.hpp"
+
+namespace fathom::test {
+
+TEST_CASE("sacct's spellings of a time are read in the local zone") {
+    ::setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
+    ::tzset();
+    const std::pair<const char*, const char*> spellings[] = {
+        {"2026-01-05", "2026-01-05T00:00:00"},
+        {"2025-07-05T08:30", "2025-07-05T08:30:00"},
+        {"2026-01-05 08:30:15", "2026-01-05T08:30:15"},
+        {"01/05", "2026-01-05T00:00:00"},
+        {"12/24", "2025-12-24T00:00:00"},
+        {"1/5/25-18:00", "2025-01-05T18:00:00"},
+        {"01.05.25", "2025-01-05T00:00:00"},
+        {"0105", "2026-01-05T00:00:00"},
+        {"010525", "2025-01-05T00:00:00"},
+        {"9:15", "2026-03-02T09:15:00"},
+        {"09:15PM", "2026-03-02T21:15:00"},
+        {"12:05 am", "2026-03-02T00:05:00"},
+        {"Today", "2026-03-02T00:00:00"},
+        {"midnight", "2026-03-02T00:00:00"},
+        {"yesterday noon", "2026-03-01T12:00:00"},
+        {"teatime", "2026-03-02T16:00:00"},
+        {"now", "2026-03-02T13:00:00"},
+        {"now-90", "2026-03-02T12:58:30"},
+        {"NOW-2days", "2026-02-28T13:00:00"},
+        {"now+1week", "2026-03-09T13:00:00"}};
+    for (const auto& [typed, meant] : spellings) {
+        CAPTURE(typed);
+        CHECK(report::parse_time(typed, noon).map(report::format_time).value_or("") == meant);
+    }
+    for (const char* typed :
+         {"", "soon", "2026-02-30", "13/01", "25:00", "now-", "now-2ages", "2026-01-05x"}) {
+        CAPTURE(typed);
+        CHECK_FALSE(report::parse_time(typed, noon));
+    }
+}
+
+TEST_CASE("job ids are read as sacct and squeue print them") {
+    const auto patterns = report::parse_job_patterns("7,8.batch,9_[1-3,5%2].0,10+1").value();
+    REQUIRE(patterns.size() == 4);
+    CHECK(patterns[1].step_id == batch_step);
+    CHECK(patterns[2].matches({.array_job_id = 9, .array_task_id = 5}));
+    CHECK_FALSE(patterns[2].matches({.array_job_id = 9, .array_task_id = 4}));
+    CHECK(patterns[3].het_offset == 1);
+    for (const char* typed : {"", "x", "7.", "7_", "7_[1", "7+", "0", "99999999999"}) {
+        CAPTURE(typed);
+        CHECK_FALSE(report::parse_job_patterns(typed));
+    }
+}
+
+TEST_CASE("no spelling crashes a parser or gets a control character past an escape") {
+    std::mt19937_64 random(4);
+    std::string escaped;
+    for (int round = 0; round < 3000; ++round) {
+        std::ignore = report::parse_time(
+            mutated(round % 2 == 0 ? "2026-01-05T08:30:15" : "now-2days", random), noon);
+        const std::string text = mutated("7,8.batch,9_[1-3,5%2].0,10+1", random);
+        std::ignore = report::parse_job_patterns(text);
+        escaped += escape_terminal(text) + escape_html(text);
+    }
+    CHECK(std::ranges::none_of(
+        escaped, [](unsigned char byte) { return byte < ' ' || byte == 0x7f || byte == 0xff; }));
+}
+
+TEST_CASE("text stays text") {
+    CHECK(escape_terminal("é\n\033[0m\xc2\x9b") == R"(é\n\x1b[0m\xc2\x9b)");
+    CHECK(escape_html("<a href='x'>&") == "&#60;a href=&#39;x&#39;&#62;&#38;");
+    CHECK(escape_csv(" =1+1") == "' =1+1");
+    CHECK(escape_csv("say \"a,b\"") == R"("say ""a,b""")");
+    CHECK(is_safe_comment("fathom:variance=1.5,node=a-1"));
+    CHECK_FALSE(is_safe_comment("fathom:node=a'; drop"));
+}
+
+} // namespace fathom::test

@@ -1,0 +1,95 @@
+// sfathom check: can records reach the store from this host, and are they private there?
+#include "common/record/folders.hpp"
+#include "common/record/spool_folder.hpp"
+#include "common/record/store.hpp"
+#include "common/record/wording.hpp"
+#include "tools/sfathom/checks/check.hpp"
+
+#include <sys/stat.h>
+#include <sys/xattr.h>
+
+namespace fathom::cli {
+namespace {
+
+using Findings = std::vector<Finding>;
+
+bool lacks_acls(const Path& folder) {
+    return ::getxattr(folder.c_str(), "system.posix_acl_access", nullptr, 0) < 0 &&
+           errno == EOPNOTSUPP;
+}
+
+// How long the oldest file has waited, if that is too long. Only admins can tell.
+std::optional<std::string> overdue(const Path& folder) {
+    const auto names = names_in(folder);
+    struct stat oldest {};
+    if (!names || names->empty() || ::stat((folder / names->front()).c_str(), &oldest) != 0) {
+        return std::nullopt;
+    }
+    const Seconds age = now() - Timestamp(Seconds(oldest.st_mtime));
+    return age > std::chrono::minutes(1) ? std::optional(format_span(age)) : std::nullopt;
+}
+
+void check_store(const Settings& settings, Findings& findings) {
+    const Store store(settings.store);
+    const std::string& top = store.top().native();
+    const auto service = find_account(settings.user);
+    const auto make_it = fmt::format("install -d -m 755 -o {0} -g {0} {1}", settings.user, top);
+    struct stat facts {};
+    if (::stat(top.c_str(), &facts) != 0) {
+        findings.push_back({service ? Verdict::broken : Verdict::unused,
+                            fmt::format("the store {} does not exist on this host", top),
+                            "Mount it, or on a folder that all hosts share: " + make_it});
+    } else if ((service && facts.st_uid != service->uid) ||
+               (facts.st_mode & (S_IWOTH | S_IWGRP | S_IXOTH)) != S_IXOTH) {
+        findings.push_back(
+            {Verdict::broken,
+             fmt::format("{} must be open to all, and writable by {} alone", top, settings.user),
+             make_it});
+    } else if (!std::filesystem::exists(store.open())) {
+        findings.push_back(
+            {Verdict::broken, fmt::format("no fathomd has ever merged records in {}", top),
+             "Start fathomd on the SlurmctldHost, and give all hosts the same store"});
+    } else if (const auto age = overdue(store.incoming())) {
+        findings.push_back(
+            {Verdict::broken, fmt::format("records have waited {} to be merged", *age),
+             "See to fathomd on the SlurmctldHost, and give all hosts the same store"});
+    } else if (lacks_acls(store.top())) {
+        findings.push_back(
+            {Verdict::warning,
+             fmt::format("{} has no POSIX ACLs, so only admins can read records", top),
+             "Mount it with ACLs, or set fathom_store to a file system that has them"});
+    }
+}
+
+// A login node has no spool, and needs none.
+void check_spool(const Settings& settings, Findings& findings) {
+    const Spool spool(settings.spool);
+    if (const auto age = overdue(spool.pieces())) {
+        findings.push_back(
+            {Verdict::broken,
+             fmt::format("records have waited {} in {}", *age, spool.pieces().native()),
+             "Start fathomd on this host, or see its log for why it cannot reach the store"});
+    }
+    if (lacks_acls(spool.steps())) {
+        findings.push_back({Verdict::broken,
+                            fmt::format("{} has no POSIX ACLs, so no step can be profiled",
+                                        settings.spool.native()),
+                            "Set fathom_spool to a local file system that has them"});
+    }
+}
+
+Findings check_records(const Site& site) {
+    Findings findings;
+    check_store(site.settings, findings);
+    check_spool(site.settings, findings);
+    if (findings.empty()) {
+        findings.push_back(
+            {Verdict::good, fmt::format("records are kept in {}", site.settings.store.native())});
+    }
+    return findings;
+}
+
+const CheckRegistration registration({"records", check_records});
+
+} // namespace
+} // namespace fathom::cli
