@@ -11,3 +11,10 @@ target_link_libraries(variance-inspect PRIVATE fathom_variance)
 if(FATHOM_WITH_VARIANCE)
   add_subdirectory(programs)
 endif()
+
+add_test(NAME variance/conda COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/get-conda-packages)
+set_tests_properties(variance/conda PROPERTIES
+  SKIP_RETURN_CODE 77 FIXTURES_SETUP conda ENVIRONMENT FATHOM_BUILD=${PROJECT_BINARY_DIR})
+# The folder above defines these tests later.
+cmake_language(DEFER DIRECTORY .. CALL set_tests_properties
+  cluster/variance/manners cluster/variance/runtimes PROPERTIES FIXTURES_REQUIRED conda)

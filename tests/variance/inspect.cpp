@@ -18,7 +18,7 @@ std::string profile_of(const Path& path) {
 }
 
 void print_periods(const Job& job) {
-    fmt::print("rank time loss compute wait io covered denied cpu faults yardstick\n");
+    fmt::print("# rank time loss compute wait io covered denied cpu faults yardstick\n");
     for (const Row& row : job.rows) {
         auto column = static_cast<double>(row.offset);
         for (const Period& period : row.timeline.periods) {
@@ -68,7 +68,9 @@ void print_nodes(const Job& job) {
     }
     double start = latest_time;
     for (const Row& row : job.rows) {
-        fmt::print("threads {}\n", row.timeline.threads);
+        fmt::print("rank {} waits {:.0f} with {} threads\n", row.timeline.rank,
+                   100 * row.total[Measure::communication] / row.total[Measure::wall],
+                   row.timeline.threads);
         start = std::min(start, row.timeline.start);
     }
     fmt::print("start {:.3f}\n", start);

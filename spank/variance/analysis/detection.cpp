@@ -99,9 +99,9 @@ std::vector<float> unexplained_waiting(const Job& job) {
     std::vector<float> shares;
     for (std::size_t column = 0; column < job.columns; ++column) {
         // Ranks that take turns at being late all wait, hence the margin. One that is late because
- // it has other work to do shows no excess, but does not wait either.
- const float waiting = std::min(quantile(waits[column], 0.5F) - 2 * lateness[column],
- 2 * quantile(waits[column], 0));
+        // it has other work to do shows no excess, but does not wait either.
+        const float waiting = std::min(quantile(waits[column], 0.5F) - 2 * lateness[column],
+                                       2 * quantile(waits[column], 0));
         shares.push_back(static_cast<float>(waiting / job.width));
     }
     return shares;

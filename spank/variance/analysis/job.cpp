@@ -79,13 +79,15 @@ void find_typical(Job& job) {
         }
         job.typical.measured.values[measure] = quantile(std::move(rates), 0.5F);
     }
-    // Of two ranks, the median is the smaller, and the one with less CPU time is not the healthy one.
+    // Of two ranks, the median is the smaller, and the one with less CPU time is not the healthy
+    // one.
     std::vector<Weighted> sleeps;
     sleeps.reserve(job.rows.size());
     for (const Row& row : job.rows) {
         sleeps.push_back({row.total.asleep() / row.total[Measure::wall]});
     }
-    job.typical.measured[Measure::on_cpu] += job.typical.asleep() - quantile(std::move(sleeps), 0.5F);
+    job.typical.measured[Measure::on_cpu] +=
+        job.typical.asleep() - quantile(std::move(sleeps), 0.5F);
 }
 
 void find_typical_counters(Job& job) {

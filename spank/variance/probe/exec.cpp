@@ -20,7 +20,7 @@ std::atomic<const char*> own_path;
 
 std::string_view own_folder() {
     const char* path = own_path;
- const char* slash = std::strrchr(path, '/');
+    const char* slash = std::strrchr(path, '/');
     return slash != nullptr ? std::string_view(path, slash) : std::string_view(path);
 }
 

@@ -12,20 +12,25 @@ enter_scratch() {
     cd "$(mktemp -d)" && chmod 777 .
 }
 
-# field STEP NAME
-field() {
-    sfathom -j "$1" -n -P -o "JobID,$2" | sed -n "s/^$1|//p"
-}
-
-# report STEP FILTER: applies a jq filter to the step's variance report.
+# report JOB FILTER: applies a jq filter to the variance report of the job's first srun, or else
+# of its script.
 report() {
-    sfathom show "${1%.*}" --json | jq -r --arg step "${1#*.}" "
-        .steps[] | select(.step == \$step) | .variance | $2"
+    sfathom show "$1" --json |
+        jq -r ".job.steps | min_by(.facts.step_id).variance | $2"
 }
 
-# reports TEXT STEP FILTER: waits until the filter gives the text.
+# reports TEXT JOB FILTER: waits until the filter gives the text.
 reports() {
     eventually 30 prints "$1" report "${@:2}"
+}
+
+# not_profiled_because WORDS JOB
+not_profiled_because() {
+    reports true "$2" ".not_profiled | contains(\"$1\")"
+}
+
+last_job() {
+    squeue --noheader --states=all --format=%A --sort=-i | head -1
 }
 
 # profiled [srun's options] COMMAND...: runs the command with the probe, but with the files in the
@@ -46,12 +51,14 @@ profiled() {
 found() {
     local pattern
     for pattern in "$@"; do
-        grep -qxE -- "$pattern" report || { echo "no line '$pattern' in:" && cat report && false; } || return
+        if ! grep -qxE -- "$pattern" report; then
+            echo "no line '$pattern' in:" && cat report
+            return 1
+        fi
     done
 }
 
-# conda_package NAME: installs it into the build folder once, and sets $conda_prefix.
+# conda_package NAME: skips the test unless tests/variance/get-conda-packages has installed it.
 conda_package() {
-    conda_prefix=$FATHOM_BUILD/conda/$1
-    [[ -d $conda_prefix/conda-meta ]] || skip "needs $1 from conda-forge, which micromamba installs"
+    [[ -d $FATHOM_BUILD/conda/$1/conda-meta ]] || skip "needs $1 from conda-forge, and micromamba"
 }

@@ -1,22 +1,29 @@
-// threads SECONDS openmp|pthreads: two threads that work in step, without MPI.
+// threads SECONDS openmp|pthreads: two threads that work in step, without MPI, until they have
+// used that much CPU time.
 #include "tests/variance/programs/work.hpp"
 
-#include <omp.h>
 #include <pthread.h>
 
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <string_view>
 #include <thread>
+
+extern "C" int omp_get_thread_num();
 
 namespace {
 
 constexpr long steps = 300'000;
 std::array<double, 2> results;
 
-void with_openmp(double end) {
-    while (seconds_now() < end) {
+double cpu_seconds() {
+    return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+[[gnu::noinline]] void with_openmp(double end) {
+    while (cpu_seconds() < end) {
 #pragma omp parallel num_threads(2)
         {
             const int thread = omp_get_thread_num();
@@ -39,7 +46,7 @@ void with_pthreads(double end) {
         for (bool stopped = false; !stopped;) {
             results.at(thread) = work(steps, 0.3 + 0.1 * thread);
             if (thread == 0) {
-                stop = seconds_now() >= end;
+                stop = cpu_seconds() >= end;
             }
             pthread_barrier_wait(&barrier);
             stopped = stop;
@@ -53,7 +60,7 @@ void with_pthreads(double end) {
 } // namespace
 
 int main(int, char** words) {
-    const double end = seconds_now() + std::strtod(words[1], nullptr);
+    const double end = cpu_seconds() + std::strtod(words[1], nullptr);
     (std::string_view(words[2]) == "openmp" ? with_openmp : with_pthreads)(end);
     std::printf("result %.17g %.17g\n", results[0], results[1]);
 }

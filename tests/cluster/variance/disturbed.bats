@@ -1,0 +1,18 @@
+#!/usr/bin/env bats
+# Gross disturbances of live runs get the right rank and cause.
+# cluster: --no-boards
+# ctest: serial
+load variance
+
+setup() {
+    (($(nproc) >= 2)) || skip "needs a core for each of two ranks"
+    enter_scratch
+}
+
+@test "LAMMPS with a competitor on one rank's core" {
+    local example=$FATHOM_SOURCE/contrib/examples/variance job
+    job=$(submit --wait --variance --nodes=2 "$example/disturbed-lammps.sh" "$example/melt.lmp")
+    eventually 30 prints "cpu-contention|1|node2|no" \
+        sfathom -j "$job" -X -n -P -o VarCause,VarRank,VarNode,VarPartial
+    reports true "$job" '.regions[0].call_site | contains("LAMMPS_NS::")'
+}

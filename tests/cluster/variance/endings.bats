@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# A job keeps its profile however it is started and ends, here with job_container/tmpfs.
+# cluster: --no-boards --nodes 1 --setup "$FATHOM_SOURCE/tests/cluster/variance/tmpfs.sh"
+load variance
+
+setup() {
+    enter_scratch
+}
+
+@test "a job with a /tmp of its own is profiled" {
+    ((EUID == 0)) || skip "job_container/tmpfs needs root"
+    prints "" srun ls /tmp
+    run -0 as_user user1 salloc --quiet --variance srun --mpi=pmi2 variance-solver-mpich 0.4
+    reports "1 false" "$(last_job)" '"\(.ranks) \(.partial)"'
+}
+
+@test "a script that starts mpirun is profiled" {
+    local job mpirun
+    for mpirun in "mpirun.openmpi --oversubscribe -n 2 variance-solver-openmpi" \
+        "mpirun.mpich -launcher fork -n 2 variance-solver-mpich"; do
+        job=$(submit --wait --variance --ntasks=2 --wrap "$mpirun 0.4")
+        reports "2 false" "$job" '"\(.ranks) \(.partial)"'
+    done
+}
+
+@test "a running job can be looked at, and a killed one keeps its profile" {
+    local job
+    # Mostly asleep, so that the test costs little.
+    job=$(DISTURB="asleep 0 $EPOCHSECONDS 100 0.9" submit --variance --wrap \
+        "LD_PRELOAD=$FATHOM_CLUSTER/fathom/tests/variance-disturb.so srun --mpi=pmi2 variance-solver-mpich 100")
+    reports "1 true" "$job" '"\(.ranks) \(.partial)"'
+    local so_far
+    so_far=$(report "$job" .observed)
+    scancel --signal=KILL --full "$job"
+    await_empty_queue
+    reports true "$job" ".partial and .observed > $so_far"
+}

@@ -1,0 +1,91 @@
+#!/usr/bin/env bats
+# The probe changes nothing about a program, in a container or out, and says why it saw nothing.
+# cluster: --no-boards
+load variance
+
+setup() {
+    enter_scratch
+}
+
+# A root with glibc and one threaded program.
+make_root() {
+    local program
+    program=$(command -v variance-threads)
+    mkdir -p root/{bin,dev,etc,proc,sys,tmp,var/tmp}
+    touch root/etc/{passwd,group}
+    cp "$program" root/bin
+    ldd "$program" | grep -o '/[^ ]*' | xargs cp --parents --dereference --target-directory=root
+}
+
+@test "output, errno, descriptors, fork, cancellation and exit status stay as they are" {
+    run -7 variance-manners
+    local usual=$output
+    run -7 profiled sh -c 'variance-manners; exit'
+    [[ ${output%$'\n'srun:*} == "$usual" ]]
+    # The child has a file of its own.
+    prints 2 sh -c 'ls recorded | grep -c rank'
+}
+
+@test "the probe names no library and no symbol version" {
+    run ! grep -E 'NEEDED|VERNEED' <(readelf --dynamic "$probe")
+}
+
+@test "under musl it profiles without a word" {
+    musl-gcc -o manners "$programs/manners.c"
+    run -7 ./manners
+    local usual=$output
+    FATHOM_STEP_FOLDER=$PWD LD_PRELOAD=$probe run -7 ./manners
+    [[ $output == "$usual" ]]
+    variance-inspect . >report
+    found "ranks 1"
+}
+
+@test "a program built with AddressSanitizer runs" {
+    gcc -fsanitize=address -x c -o checked - <<<'int puts(const char*); int main() { puts("ran"); }'
+    prints ran srun --variance ./checked
+}
+
+@test "shells and tools leave no file, and the user's own preload stays" {
+    # shellcheck disable=SC2016 # for the task's shell
+    LD_PRELOAD=libm.so.6 run -0 srun --variance bash -c \
+        'seq 1000 | sort | gzip >/dev/null; ls "$FATHOM_STEP_FOLDER" 2>/dev/null; echo "$LD_PRELOAD"'
+    [[ $output == "libm.so.6:$probe" ]]
+    not_profiled_because "used MPI" "$(last_job)"
+}
+
+@test "a static program is not profiled, and the report says so" {
+    prints ran srun --variance busybox echo ran
+    not_profiled_because "linked statically" "$(last_job)"
+    prints ran srun --variance bash -c 'busybox echo ran; exit'
+    not_profiled_because "linked statically" "$(last_job)"
+}
+
+@test "a limit on the size of files does not kill the program" {
+    run -7 srun --variance bash -c 'ulimit -f 100; variance-manners; exit'
+    not_profiled_because "ulimit -f" "$(last_job)"
+}
+
+@test "in a root without the library it stays out without a word" {
+    make_root
+    run -0 srun --variance unshare --map-root-user --root=root /bin/variance-threads 0.001 pthreads
+    [[ $output == result* ]]
+}
+
+@test "in Apptainer it stays out without a word, or profiles once it is bound in" {
+    conda_package apptainer
+    make_root
+    local apptainer=("$FATHOM_CLUSTER/fathom/conda/apptainer/bin/apptainer" --quiet exec)
+    local user=()
+    ((EUID != 0)) || user=(as_user user1)
+    "${user[@]}" "${apptainer[@]}" root variance-threads 0.001 pthreads || skip "Apptainer does not run here"
+    run -0 "${user[@]}" srun --variance "${apptainer[@]}" root variance-threads 0.001 pthreads
+    [[ $output == result* ]]
+    not_profiled_because "in a container" "$(last_job)"
+
+    local folders
+    folders=$(report "$(last_job)" '.not_profiled | sub(".* --bind "; "")')
+    run -0 "${user[@]}" srun --variance bash -c \
+        "${apptainer[*]} --bind $folders root variance-threads 0.6 pthreads"
+    [[ $output == result* ]]
+    reports 1 "$(last_job)" .ranks
+}
