@@ -11,9 +11,8 @@ export OMPI_MCA_pml=ob1
 
 prepare_programs() {
     mpif90.mpich -O2 -g -DBINDING=3 -o solver-fortran "$source_folder/tests/variance/programs/solver.F90"
-    sed 's/^run  *50 .*/dump atoms all atom 10 dump.%.txt\ndump_modify atoms flush yes thresh id < 200\n&/' \
-        "$source_folder/contrib/examples/variance/melt.lmp" |
-        sed 's/atom 10 dump.%.txt/custom 5 dump.%.txt id x/' >melt.lmp
+    local dump='dump atoms all custom 5 dump.%.txt id x\ndump_modify atoms flush yes thresh id < 200'
+    sed "s/^run  *50 .*/$dump\n&/" "$source_folder/contrib/examples/variance/melt.lmp" >melt.lmp
     printf '%s\n' '#include "oplsaa.ff/forcefield.itp"' '#include "oplsaa.ff/spc.itp"' \
         '[ system ]' water '[ molecules ]' >water.top
     printf '%s\n' nsteps=-1 dt=0.001 coulombtype=PME nstlog=10 nstcalcenergy=10 nstlist=10 \
@@ -22,10 +21,10 @@ prepare_programs() {
     gmx grompp -f water.mdp -c water.gro -p water.top -o water.tpr -maxwarn 2 &>>gmx.log
 }
 
-# on_two_ranks openmpi|mpich COMMAND...: PRELOAD goes into the ranks alone.
+# on_two_ranks openmpi|mpich COMMAND...: PRELOAD goes into the ranks alone, and LAUNCHER starts each.
 on_two_ranks() {
-    local options=(--bind-to core)
-    "mpirun.$1" -n 2 "${options[@]}" env LD_PRELOAD="${PRELOAD-}" "${@:2}"
+    # shellcheck disable=SC2086 # LAUNCHER is a command with its options
+    "mpirun.$1" -n 2 --bind-to core ${LAUNCHER-} env LD_PRELOAD="${PRELOAD-}" "${@:2}"
 }
 
 # run_program NAME SECONDS

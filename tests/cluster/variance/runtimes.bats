@@ -26,7 +26,7 @@ on_two_nodes() {
 }
 
 @test "a loop of polls is waiting, not computation" {
-    DISTURB="asleep 1 $EPOCHSECONDS 100 0.9" probe+=" $FATHOM_CLUSTER/fathom/tests/variance-disturb.so" \
+    DISTURB="asleep 1 $EPOCHSECONDS 100 0.9" BEHIND="$FATHOM_CLUSTER/fathom/tests/variance-disturb.so" \
         on_two_nodes pmi2 variance-solver-mpich 0.5 poll
     awk '$1 == "rank" && $2 == 0 && $4 > 50 { waits = 1 } END { exit !waits }' report
 }
@@ -71,7 +71,15 @@ with_two_threads() {
 }
 
 @test "OpenMP with LLVM's runtime, through its tool interface" {
-    # The program's own calls go to GCC's entry points, so this sees only that both ways agree.
+    gcc -O1 -x c -o regions - -x none /usr/lib/*/libomp.so.5 <<<'
+        #include <time.h>
+        struct { int words[4]; const char* place; } here = {{0, 2}, ";unknown;unknown;0;0;;"};
+        void __kmpc_fork_call(void* place, int arguments, void (*body)(int*, int*), ...);
+        void body(int* thread, int* bound) { for (volatile int step = 0; step < 300000; ++step) {} }
+        int main(void) { while (clock() < 0.6 * CLOCKS_PER_SEC) __kmpc_fork_call(&here, 0, body); }'
+    OMP_NUM_THREADS=2 profiled --cpus-per-task=2 ./regions
+    found "rank 0 .* 2 threads" "map communication" "site main .*"
+    # A program built with GCC can be run on this runtime too, and is then seen both ways.
     ln -s /usr/lib/*/libomp.so.5 libgomp.so.1
     LD_LIBRARY_PATH=$PWD with_two_threads openmp
 }

@@ -34,17 +34,20 @@ last_job() {
 }
 
 # profiled [srun's options] COMMAND...: runs the command with the probe, but with the files in the
-# folder "recorded", and leaves variance-inspect's report in the file "report".
+# folder "recorded", and leaves variance-inspect's report in the file "report". BEHIND names a
+# further preload.
 profiled() {
-    local options=()
+    local options=() status=0
     while [[ $1 == -* ]]; do
         options+=("$1")
         shift
     done
     rm -rf recorded && mkdir -m 777 recorded
-    srun "${options[@]}" env FATHOM_STEP_FOLDER="$PWD/recorded" LD_PRELOAD="$probe" "$@"
+    srun "${options[@]}" env FATHOM_STEP_FOLDER="$PWD/recorded" LD_PRELOAD="$probe${BEHIND:+:$BEHIND}" "$@" ||
+        status=$?
     "${probe%/*}/variance-sites" "$EUID" recorded
     variance-inspect recorded >report
+    return "$status"
 }
 
 # found PATTERN...: each matches a whole line of that report.
