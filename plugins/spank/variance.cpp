@@ -45,6 +45,7 @@ const variance::Obstacle* obstacle_of_task(const Step& step) {
 }
 
 Status begin_task(Step& step) {
+    step.unset(variance::srun_folder_variable);
     const auto folder = step.get(step_folder_variable);
     if (!step.wants_variance || !folder) {
         if (user_chose("variance") && !is_installed() && step.get("SLURM_LOCALID") == "0") {
@@ -52,6 +53,9 @@ Status begin_task(Step& step) {
         }
         step.do_not_preload(probe);
         return {};
+    }
+    if (step.step_id < interactive_step) {
+        step.set(variance::srun_folder_variable, *folder);
     }
     const variance::Obstacle* obstacle = obstacle_of_task(step);
     if (obstacle != nullptr) {

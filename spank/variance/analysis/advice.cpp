@@ -108,9 +108,20 @@ std::string on_missing_ranks(const Job& job, const VarianceReport&) {
     if (job.has_all_ranks || !job.has_all_nodes) {
         return "";
     }
-    return fmt::format("This step has profiles of only {} of the program's ranks. mpirun starts "
-                       "those on other nodes as another step; srun keeps them in one report.",
-                       job.ranks);
+    return fmt::format(
+        "This step has profiles of only {} of the program's ranks. If mpirun started "
+        "the others on other nodes, they are in another step; srun keeps them in one report.",
+        job.ranks);
+}
+
+std::string on_obstacles(const Job& job, const VarianceReport&) {
+    const auto node = std::ranges::find_if(job.nodes, [](const NodeProfile& profile) {
+        return profile.incomplete && !profile.obstacle.empty();
+    });
+    if (node == job.nodes.end()) {
+        return "";
+    }
+    return fmt::format("Something on {} was not profiled: {}.", node->node, node->obstacle);
 }
 
 } // namespace
@@ -118,7 +129,7 @@ std::string on_missing_ranks(const Job& job, const VarianceReport&) {
 std::vector<std::string> advise(const Job& job, const VarianceReport& report) {
     std::vector<std::string> advice;
     for (const Adviser adviser : {on_shared_cores, on_crowded_threads, on_cause, on_imbalance,
-                                  on_coverage, on_missing_ranks}) {
+                                  on_coverage, on_missing_ranks, on_obstacles}) {
         if (std::string sentence = adviser(job, report); !sentence.empty()) {
             advice.push_back(std::move(sentence));
         }

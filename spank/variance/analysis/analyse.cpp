@@ -29,7 +29,7 @@ std::string why_no_rows(const Job& job) {
         return "no node's profile has arrived";
     }
     return "no program that the probe could reach used MPI, OpenSHMEM, OpenMP or thread "
-           "synchronisation";
+           "synchronisation for long enough";
 }
 
 bool is_partial(const Job& job) {

@@ -21,14 +21,16 @@ std::string explain(const Obstacle& obstacle, const StepFolder& folder) {
                        library_folder().native(), folder.path.parent_path().native());
 }
 
-std::string obstacle_in(const StepFolder& folder) {
+void add_obstacle(const StepFolder& folder, NodeProfile& profile) {
     const auto names = folder.list(obstacle_prefix);
     for (const Obstacle* obstacle : obstacles) {
         if (std::ranges::count(names, std::string(obstacle_prefix) + obstacle->name) > 0) {
-            return explain(*obstacle, folder);
+            profile.obstacle = explain(*obstacle, folder);
+            // The others may have met only some tool of a script.
+            profile.incomplete |= obstacle == &no_room || obstacle == &too_many_programs;
+            return;
         }
     }
-    return "";
 }
 
 } // namespace
@@ -38,8 +40,8 @@ std::string collect_profile(const StepFolder& folder) {
         .node = folder.step.node,
         .node_count = folder.step.node_count,
         .incomplete = folder.running,
-        .obstacle = obstacle_in(folder),
     };
+    add_obstacle(folder, profile);
     auto names = folder.list(recording_prefix);
     if (names.empty()) {
         return pack(profile);

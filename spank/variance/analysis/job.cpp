@@ -65,7 +65,8 @@ void count_ranks(Job& job) {
     for (std::size_t index = 0; index < job.rows.size(); ++index) {
         const Timeline& timeline = job.rows[index].timeline;
         job.ranks += index == 0 || timeline.rank != job.rows[index - 1].timeline.rank ? 1 : 0;
-        world_size = std::max(world_size, timeline.world_size);
+        world_size =
+            std::max(world_size, timeline.model == Model::threads ? 0 : timeline.world_size);
     }
     job.has_all_ranks = job.ranks >= world_size && job.has_all_nodes;
 }

@@ -119,6 +119,10 @@ bool touch(const Job& job, const Slowdown& left, const Slowdown& right) {
 } // namespace
 
 void charge_waiting(const Job& job, std::span<Slowdown> slowdowns) {
+    // Processes that only have threads do not wait for each other.
+    if (job.rows.front().timeline.model == Model::threads) {
+        return;
+    }
     auto delays = delays_of(job, slowdowns);
     add_waiting(job, slowdowns, delays);
     for (Slowdown& slowdown : slowdowns) {

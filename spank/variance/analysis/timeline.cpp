@@ -27,7 +27,8 @@ float sum_of(const Track& track, Measure measure) {
     return sum;
 }
 
-// The tracks worth judging, the one that computed most first.
+// The tracks worth judging, the one that computed most first. The process's first thread has the
+// most series, so it wins a near tie.
 std::vector<std::uint32_t> working_tracks(const Recording& recording) {
     const auto tracks = tracks_of(recording);
     std::vector<std::uint32_t> working;
@@ -41,7 +42,7 @@ std::vector<std::uint32_t> working_tracks(const Recording& recording) {
         }
     }
     std::ranges::stable_sort(working, std::greater(), [&](std::uint32_t index) {
-        return sum_of(tracks[index], Measure::computation);
+        return sum_of(tracks[index], Measure::computation) * (index == 0 ? 2 : 1);
     });
     return working;
 }

@@ -16,6 +16,8 @@ constexpr std::string_view preload_prefix = "LD_PRELOAD=";
 
 constinit Next next_execve{};
 constinit Next next_execvpe{};
+constinit Next next_spawn{};
+constinit Next next_spawnp{};
 std::atomic<const char*> own_path;
 
 std::string_view own_folder() {
@@ -26,11 +28,10 @@ std::string_view own_folder() {
 
 bool has_to_stay_out(const Launch& launch) {
     const KeepErrno keep;
-    look_up_exec();
     const Obstacle* obstacle =
         ::access(own_path, R_OK) != 0 ? &container : obstacle_of(launch, own_folder());
     if (obstacle != nullptr) {
-        note_obstacle(std::getenv(folder_variable), *obstacle);
+        note_obstacle(step_folder(), *obstacle);
     }
     return !keeps_preload(obstacle);
 }
@@ -49,11 +50,13 @@ void copy_without_fathom(const char* setting, char* copy) {
     *copy = '\0';
 }
 
-// This may run between vfork and exec, so the new environment goes on the stack.
-Word execute(void* next, const Launch& launch) {
-    const auto [program, search_path, arguments, environment] = launch;
-    if (program == nullptr || environment == nullptr || !has_to_stay_out(launch)) {
-        return call(next, program, arguments, environment);
+// Calls `start` with the environment to use. This may run between vfork and exec, so a changed one
+// goes on the stack.
+Word with_environment(const Launch& launch, auto start) {
+    look_up_exec();
+    char* const* environment = launch.environment;
+    if (launch.program == nullptr || environment == nullptr || !has_to_stay_out(launch)) {
+        return start(environment);
     }
     std::size_t count = 0;
     while (environment[count] != nullptr) {
@@ -67,17 +70,20 @@ Word execute(void* next, const Launch& launch) {
             copy_without_fathom(environment[index], changed[index]);
         }
     }
-    return call(next, program, arguments, changed);
+    return start(changed);
 }
 
-Word execute_file(const char* path, char** arguments, char** environment) {
-    return execute(next_execve.get("execve", next_definition),
-                   {path, nullptr, arguments, environment});
+Word execute(const Next& next, const Launch& launch) {
+    return with_environment(launch, [&](char* const* environment) {
+        return call(next.known(), launch.program, launch.arguments, environment);
+    });
 }
 
-Word execute_from_path(const char* name, char** arguments, char** environment) {
-    return execute(next_execvpe.get("execvpe", next_definition),
-                   {name, std::getenv("PATH"), arguments, environment});
+Word spawn(const Next& next, const Launch& launch, Word child, Word actions, Word attributes) {
+    return with_environment(launch, [&](char* const* environment) {
+        return call(next.known(), child, launch.program, actions, attributes, launch.arguments,
+                    environment);
+    });
 }
 
 } // namespace
@@ -86,24 +92,37 @@ void look_up_exec() {
     if (own_path == nullptr) {
         next_execve.get("execve", next_definition);
         next_execvpe.get("execvpe", next_definition);
+        next_spawn.get("posix_spawn", next_definition);
+        next_spawnp.get("posix_spawnp", next_definition);
         own_path = probe_path();
     }
 }
 
 FATHOM_EXPORT(execve, (const char* path, char** arguments, char** environment)) {
-    return execute_file(path, arguments, environment);
+    return execute(next_execve, {path, nullptr, arguments, environment});
 }
 
 FATHOM_EXPORT(execv, (const char* path, char** arguments)) {
-    return execute_file(path, arguments, environ);
+    return execute(next_execve, {path, nullptr, arguments, environ});
 }
 
 FATHOM_EXPORT(execvpe, (const char* name, char** arguments, char** environment)) {
-    return execute_from_path(name, arguments, environment);
+    return execute(next_execvpe, {name, std::getenv("PATH"), arguments, environment});
 }
 
 FATHOM_EXPORT(execvp, (const char* name, char** arguments)) {
-    return execute_from_path(name, arguments, environ);
+    return execute(next_execvpe, {name, std::getenv("PATH"), arguments, environ});
+}
+
+FATHOM_EXPORT(posix_spawn, (Word child, const char* path, Word actions, Word attributes,
+                            char** arguments, char** environment)) {
+    return spawn(next_spawn, {path, nullptr, arguments, environment}, child, actions, attributes);
+}
+
+FATHOM_EXPORT(posix_spawnp, (Word child, const char* name, Word actions, Word attributes,
+                             char** arguments, char** environment)) {
+    return spawn(next_spawnp, {name, std::getenv("PATH"), arguments, environment}, child, actions,
+                 attributes);
 }
 
 } // namespace fathom::variance

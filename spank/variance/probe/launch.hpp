@@ -12,6 +12,10 @@
 
 namespace fathom::variance {
 
+// Repeats the folder of a step that srun started. MPICH's mpirun lays the batch script's
+// environment over that of its ranks, on every node, and the script does not have this variable.
+inline constexpr const char* srun_folder_variable = "FATHOM_VARIANCE_FOLDER";
+
 inline void note_obstacle(const char* step_folder, const Obstacle& obstacle) {
     if (step_folder != nullptr) {
         PathBuffer path;

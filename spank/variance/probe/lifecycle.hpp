@@ -3,6 +3,8 @@
 
 #include "spank/variance/probe/recorder.hpp"
 
+#include <atomic>
+
 namespace fathom::variance {
 
 struct ThreadState {
@@ -38,6 +40,8 @@ inline bool begin_call(const void* site, std::uint64_t size, Role role) {
         }
     }
     thread.inside = true;
+    // A signal handler may write, and must find the flag set.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
     thread.recorder->begin_call(site, size, role, thread.polls_to_skip);
     thread.polls_to_skip = 0;
     return true;
@@ -49,6 +53,7 @@ inline void end_call() {
     if (thread.recorder != nullptr) {
         thread.polls_to_skip = thread.recorder->end_call();
     }
+    std::atomic_signal_fence(std::memory_order_seq_cst);
     thread.inside = false;
 }
 

@@ -4,6 +4,8 @@
 
 #include <cstdlib>
 
+extern "C" [[gnu::weak]] void __tsan_init();
+
 namespace fathom::variance {
 namespace {
 
@@ -114,11 +116,12 @@ Word openmp_barrier(const char* name, const void* site, Word) {
     return 0;
 }
 
-// A runtime takes one tool, so the user's own comes first.
+// A runtime takes one tool, so the user's own comes first, as does the one that ThreadSanitizer
+// needs.
 FATHOM_EXPORT(ompt_start_tool, (Word version, Word runtime)) {
     void* next = next_definition("ompt_start_tool");
     const Word other = next != nullptr ? call(next, version, runtime) : 0;
-    if (other != 0 || std::getenv("OMP_TOOL_LIBRARIES") != nullptr) {
+    if (other != 0 || std::getenv("OMP_TOOL_LIBRARIES") != nullptr || &__tsan_init != nullptr) {
         return other;
     }
     tool = {start_tool, stop_tool};

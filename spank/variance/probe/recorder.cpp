@@ -86,12 +86,14 @@ bool Recorder::continues_polling(Ticks now, Role role, std::uint32_t polls_left)
     const Ticks elapsed = since(boundary_, now);
     const Ticks polled = std::min((polls_let_pass_ - polls_left) * poll_period_, elapsed);
     const bool in_loop = role == Role::poll && elapsed <= 2 * polled + loop_gap * microsecond_;
-    const Ticks waited = in_loop ? elapsed : polled;
+    // A loop that outlasted its untimed polls has not ended, so a long gap in it was preemption.
+    const bool still_polling = role == Role::poll && polls_let_pass_ != 0;
+    const Ticks waited = in_loop || still_polling ? elapsed : polled;
     current_->call += waited;
     boundary_ += waited;
     poll_period_ = in_loop ? elapsed / (polls_let_pass_ + 1) : 0;
     polls_let_pass_ = in_loop ? untimed_polls : 0;
-    return in_loop;
+    return in_loop || still_polling;
 }
 
 std::uint32_t Recorder::end_call() {

@@ -53,8 +53,14 @@ std::array<std::atomic<std::uint64_t>, 64> allowed;
 
 } // namespace
 
+const char* step_folder() {
+    const char* folder = std::getenv(srun_folder_variable);
+    // step_folder_variable, whose header needs more than libc.
+    return folder != nullptr ? folder : std::getenv("FATHOM_STEP_FOLDER");
+}
+
 Recording* create_recording(Model model) {
-    const char* folder = std::getenv(folder_variable);
+    const char* folder = step_folder();
     const std::uint32_t rank =
         first_number({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"});
     // Threaded tools must not use up the names before the parallel program starts.
@@ -75,7 +81,8 @@ Recording* create_recording(Model model) {
         }
         recording->model = static_cast<std::uint32_t>(model);
         recording->rank = rank;
-        recording->world_size = first_number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"});
+        recording->world_size =
+            first_number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
         recording->magic = recording_magic;
         return recording;
     }

@@ -5,8 +5,8 @@
 
 namespace fathom::variance {
 
-// The same as step_folder_variable, whose header needs more than libc.
-inline constexpr const char* folder_variable = "FATHOM_STEP_FOLDER";
+// Null outside a profiled step.
+const char* step_folder();
 
 // Null if the process has to go unprofiled.
 Recording* create_recording(Model model);

@@ -35,13 +35,22 @@ template <typename... Words>
     return result;
 }
 
+// What the library does on the way, such as reading its sockets, is not the program's IO.
+template <typename... Words>
+Word unrecorded(void* next, Words... words) {
+    this_thread.inside = true;
+    const Word result = call(next, words...);
+    this_thread.inside = false;
+    return result;
+}
+
 template <Role role, typename... Words>
 [[gnu::always_inline]] inline Word intercept(void* next, Model model, const void* site, Word size,
                                              Words... words) {
     ThreadState& thread = this_thread;
-    if (role == Role::poll && thread.polls_to_skip != 0) {
+    if (role == Role::poll && thread.polls_to_skip != 0 && !thread.inside) {
         --thread.polls_to_skip;
-        return call(next, words...);
+        return unrecorded(next, words...);
     }
     if (role != Role::start && role != Role::finish) {
         return timed<Words...>(words..., next, site, size, role);
@@ -53,9 +62,7 @@ template <Role role, typename... Words>
         finish_program();
         return call(next, words...);
     }
-    thread.inside = true;
-    const Word result = call(next, words...);
-    thread.inside = false;
+    const Word result = unrecorded(next, words...);
     start_program(model);
     return result;
 }

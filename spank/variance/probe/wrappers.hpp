@@ -19,9 +19,12 @@ Word call(void* function, Words... words) {
 class Next {
 public:
     [[gnu::always_inline]] void* get(const char* name, void* (*look_up)(const char*)) {
-        void* known = function_.load(std::memory_order_relaxed);
-        return known != nullptr ? known : find(name, look_up);
+        void* function = known();
+        return function != nullptr ? function : find(name, look_up);
     }
+
+    // After a get().
+    [[nodiscard]] void* known() const { return function_.load(std::memory_order_relaxed); }
 
 private:
     void* find(const char* name, void* (*look_up)(const char*));

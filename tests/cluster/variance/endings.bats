@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A job keeps its profile however it is started and ends, here with job_container/tmpfs.
-# cluster: --no-boards --nodes 1 --setup "$FATHOM_SOURCE/tests/cluster/variance/tmpfs.sh"
+# cluster: --no-boards --setup "$FATHOM_SOURCE/tests/cluster/variance/tmpfs.sh"
 load variance
 
 setup() {
@@ -14,13 +14,18 @@ setup() {
     reports "1 false" "$(last_job)" '"\(.ranks) \(.partial)"'
 }
 
-@test "a script that starts mpirun is profiled" {
-    local job mpirun
-    for mpirun in "mpirun.openmpi --oversubscribe -n 2 variance-solver-openmpi" \
-        "mpirun.mpich -launcher fork -n 2 variance-solver-mpich"; do
-        job=$(submit --wait --variance --ntasks=2 --wrap "$mpirun 0.4")
-        reports "2 false" "$job" '"\(.ranks) \(.partial)"'
-    done
+@test "a script that starts Open MPI's mpirun is profiled" {
+    local job
+    job=$(OMPI_MCA_oob_tcp_if_include=lo submit --wait --variance --nodes=1 --ntasks=2 \
+        --wrap "mpirun.openmpi --oversubscribe -n 2 variance-solver-openmpi 0.4")
+    reports "2 false" "$job" '"\(.ranks) \(.partial)"'
+}
+
+@test "MPICH's mpirun gives one report for the ranks of both nodes" {
+    local job
+    job=$(submit --wait --variance --nodes=2 --wrap "mpirun.mpich -n 2 variance-solver-mpich 0.4")
+    reports "2 false node1,node2" "$job" \
+        '"\(.ranks) \(.partial) \([.nodes[] | select(.observed > 0).node] | sort | join(","))"'
 }
 
 @test "a running job can be looked at, and a killed one keeps its profile" {

@@ -18,10 +18,10 @@ make_root() {
 }
 
 @test "output, errno, descriptors, fork, cancellation and exit status stay as they are" {
-    run -7 variance-manners
+    run -7 srun --nodelist=node1 variance-manners
     local usual=$output
-    run -7 profiled sh -c 'variance-manners; exit'
-    [[ ${output%$'\n'srun:*} == "$usual" ]]
+    run -7 profiled --nodelist=node1 sh -c 'variance-manners; exit'
+    [[ $(sort <<<"$output") == "$(sort <<<"$usual")" ]]
     # The child has a file of its own.
     prints 2 sh -c 'ls recorded | grep -c rank'
 }
@@ -68,6 +68,10 @@ make_root() {
 @test "in a root without the library it stays out without a word" {
     make_root
     run -0 srun --variance unshare --map-root-user --root=root /bin/variance-threads 0.001 pthreads
+    [[ $output == result* ]]
+    run -0 srun --variance unshare --map-root-user /usr/bin/python3 -c 'import os
+os.chroot("root")
+os.waitpid(os.posix_spawn("/bin/variance-threads", ["threads", "0.001", "pthreads"], os.environ), 0)'
     [[ $output == result* ]]
 }
 

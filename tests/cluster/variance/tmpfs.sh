@@ -3,5 +3,7 @@
 if ((EUID == 0)); then
     set_conf JobContainerType=job_container/tmpfs
     set_conf PrologFlags=Contain
-    printf 'AutoBasePath=true\nBasePath=%s\n' "$FATHOM_CLUSTER/jobs" >"$FATHOM_CLUSTER/etc/job_container.conf"
+    for node in node1 node2; do
+        echo "NodeName=$node AutoBasePath=true BasePath=$FATHOM_CLUSTER/$node-jobs"
+    done >"$FATHOM_CLUSTER/etc/job_container.conf"
 fi

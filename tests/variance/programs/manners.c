@@ -1,5 +1,6 @@
 // Prints what a careless preload would change, from a process that the probe is recording. In C,
 // so that it builds for musl too.
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
