@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <barrier>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -26,6 +27,7 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr int most_threads = 64;
 constexpr long batch = 1024; // words of each thread, and operations between two quiets
+using Start = std::barrier<decltype([]() noexcept { shmem_barrier_all(); })>;
 using Words = std::array<long, batch>;
 using Table = std::array<Words, most_threads>;
 
@@ -78,16 +80,19 @@ void run_batch(std::string_view operation, Worker& worker) {
     worker.correct = worker.correct && wrong == 0;
 }
 
-void work(const Options& options, std::string_view operation, Worker& result) {
+void work(const Options& options, std::string_view operation, Start& ready, Worker& result) {
     Worker worker = result;
     if (options.own_contexts && shmem_ctx_create(SHMEM_CTX_PRIVATE, &worker.context) != 0) {
         shmem_global_exit(EXIT_FAILURE);
     }
+    const auto run = options.own_contexts ? run_batch<true> : run_batch<false>;
+    // The first batch connects the context, and is not timed.
+    run(operation, worker);
+    ready.arrive_and_wait();
     const auto began = Clock::now();
-    while (Clock::now() - began < options.duration) {
-        options.own_contexts ? run_batch<true>(operation, worker)
-                             : run_batch<false>(operation, worker);
-    }
+    do {
+        run(operation, worker);
+    } while (Clock::now() - began < options.duration);
     worker.seconds = Clock::now() - began;
     if (options.own_contexts) {
         shmem_ctx_destroy(worker.context);
@@ -109,16 +114,17 @@ bool measure(const Options& options, std::string_view operation, Table& table) {
         workers.push_back({&table[index], shmem_n_pes() - 1});
     }
     {
+        Start ready(options.threads);
         std::vector<std::jthread> threads;
         for (std::size_t index = 1; index < workers.size(); ++index) {
-            threads.emplace_back([&, index] { work(options, operation, workers[index]); });
+            threads.emplace_back([&, index] { work(options, operation, ready, workers[index]); });
         }
-        work(options, operation, workers.front());
+        work(options, operation, ready, workers.front());
     }
     double rate = 0;
     bool correct = true;
     for (const Worker& worker : workers) {
-        rate += static_cast<double>(worker.batches * batch) / worker.seconds.count();
+        rate += static_cast<double>((worker.batches - 1) * batch) / worker.seconds.count();
         correct = correct && worker.correct && target_holds_results(operation, worker);
     }
     std::printf("%s: %.4g million operations a second, %d threads, results %s\n", operation.data(),
@@ -170,9 +176,12 @@ int main(int count, char** arguments) {
         shmem_barrier_all();
         if (shmem_my_pe() == 0) {
             correct = measure(options, options.operations[index], table) && correct;
-        } else if (index < options.first_awake && shmem_ptr(&table, 0) != nullptr) {
-            // A PE in a barrier spins, on a core that a small machine needs for the threads.
-            std::this_thread::sleep_for(options.duration);
+        } else {
+            shmem_barrier_all(); // with the start of PE 0's threads
+            if (index < options.first_awake && shmem_ptr(&table, 0) != nullptr) {
+                // A PE in a barrier spins, on a core that a small machine needs for the threads.
+                std::this_thread::sleep_for(options.duration);
+            }
         }
         shmem_barrier_all();
     }

@@ -83,7 +83,7 @@ bool cannot_lock(std::uint64_t bytes) {
 
 } // namespace
 
-void prepare_environment(std::optional<open_mpi::Release> release) {
+void prepare_environment(std::optional<open_mpi::Release> release, bool expects_pool) {
     const std::uint64_t heap_bytes = settle_heap_size(release);
     report::contents().heap_bytes = heap_bytes;
     if (cannot_lock(heap_bytes) && node_has_rdma()) {
@@ -91,6 +91,11 @@ void prepare_environment(std::optional<open_mpi::Release> release) {
     }
     if (release && lacks_launcher(*release)) {
         warn(Fact::no_pmix, no_pmix_advice);
+    }
+    // Without RDMA the default context answers the peers, and a thread that waits on another
+    // context would turn to it only once in a hundred polls.
+    if (expects_pool && !node_has_rdma()) {
+        ::setenv("OMPI_MCA_opal_common_ucx_progress_iterations", "4", 0);
     }
     // With its one-sided component "rdma" loaded, Open MPI 4 crashes in shmem_finalize.
     if (release && release->major == 4 && !is_set("OMPI_MCA_osc")) {

@@ -8,6 +8,6 @@
 namespace fathom::shmem {
 
 // Here and not in the SPANK plugin, since these would also change the job's MPI programs.
-void prepare_environment(std::optional<open_mpi::Release> release);
+void prepare_environment(std::optional<open_mpi::Release> release, bool expects_pool);
 
 } // namespace fathom::shmem

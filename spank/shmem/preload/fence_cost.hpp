@@ -29,7 +29,7 @@ public:
     }
 
 private:
-    static constexpr int waits_per_verdict = 32;
+    static constexpr int waits_per_verdict = 8;
     static constexpr Duration slow{500};
 
     int waits_ = 0;

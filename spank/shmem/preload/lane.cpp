@@ -22,6 +22,22 @@ void Lane::wait_for_lock() {
             ::sched_yield();
         }
     }
+    if (quiet_wanted_.load(std::memory_order_relaxed)) {
+        quiet();
+    }
+}
+
+bool Lane::ask_for_quiet() {
+    // A quiet holds the lock to its end, so any that ends from now on covers what came before.
+    constexpr int looks_before_giving_up = 2000; // about a microsecond
+    const std::uint64_t before = quiets_.load(std::memory_order_acquire);
+    quiet_wanted_.store(true, std::memory_order_relaxed);
+    for (int looks = 0; looks < looks_before_giving_up; ++looks) {
+        if (quiets_.load(std::memory_order_acquire) != before) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void Lane::quiet() {
@@ -34,6 +50,8 @@ void Lane::quiet() {
         fenced_.store(0, std::memory_order_release);
         --fenced_lanes;
     }
+    quiet_wanted_.store(false, std::memory_order_relaxed);
+    quiets_.store(quiets_.load(std::memory_order_relaxed) + 1, std::memory_order_release);
 }
 
 void Lane::fence() {

@@ -48,11 +48,16 @@ public:
 
     bool try_lock() { return !locked_.exchange(true, std::memory_order_acquire); }
     void lock() {
-        if (!try_lock()) [[unlikely]] {
+        if (quiet_wanted_.load(std::memory_order_relaxed) || !try_lock()) [[unlikely]] {
             wait_for_lock();
         }
     }
+
     void unlock() { locked_.store(false, std::memory_order_release); }
+
+    // Has a thread that is busy on the lane quiet it, and tells whether one did. That spares moving
+    // the context to this CPU's cache and back, and a lock that is seldom free.
+    bool ask_for_quiet();
 
     // Whether a fence orders the lane's own operations. The library's fence may wait for a peer
     // while it progresses that one context, so two PEs that did so on pooled ones would deadlock.
@@ -69,8 +74,11 @@ private:
     void wait_for_lock();
 
     std::atomic<bool> locked_ = false;
+    std::atomic<bool> quiet_wanted_ = false;
     std::atomic<Peers> unfinished_ = 0;
     std::atomic<Peers> fenced_ = 0;
+    // Apart, since those who asked spin on it.
+    alignas(128) std::atomic<std::uint64_t> quiets_ = 0;
 };
 
 // Holds a lane's lock for a scope, if such an operation needs it.

@@ -99,7 +99,7 @@ void end(Ending ending) {
 
 // Runs `start_library`, which tells whether it succeeded.
 template <typename Start>
-void start(Start start_library) {
+void start(Start start_library, bool wants_threads = false) {
     if (has_started.exchange(true)) {
         start_library();
         return;
@@ -107,7 +107,7 @@ void start(Start start_library) {
     const auto release = open_mpi::release();
     const auto obstacle = reason_to_stand_aside(release);
     const bool had_threads = thread_count() > 1;
-    prepare_environment(release);
+    prepare_environment(release, wants_threads && !obstacle && requested_contexts() > 0);
     if (release) {
         // Now, since the library may abort for the very reason that the report gives.
         name_library(release);
@@ -149,10 +149,11 @@ FATHOM_EXPORT(void, start_pes, (int pes)) {
 
 FATHOM_EXPORT(int, shmem_init_thread, (int requested, int* provided)) {
     int status = 0;
-    start([&] {
+    const auto start_library = [&] {
         status = next_shmem_init_thread(requested, provided);
         return status == 0;
-    });
+    };
+    start(start_library, requested == open_mpi::thread_multiple);
     return status;
 }
 

@@ -2,11 +2,16 @@
 #include "spank/shmem/preload/ordering.hpp"
 
 #include "spank/shmem/preload/pool.hpp"
+#include "spank/shmem/preload/threads.hpp"
 
 #include <mutex>
 
 namespace fathom::shmem {
 namespace {
+
+bool is_another_threads(const Lane& lane) {
+    return !lane.is_default && (this_thread == nullptr || this_thread->lane != &lane);
+}
 
 // Runs `action` on each lane of the context that `wanted` picks, under the lane's lock,
 // and tells whether there was any.
@@ -22,13 +27,17 @@ bool for_lanes_of(Context context, void (Lane::*action)(), Wanted wanted) {
     }
     bool any = false;
     for (Lane& lane : pool::lanes()) {
+        if (!wanted(lane) || !lane.serves_default) {
+            continue;
+        }
+        any = true;
+        if (action == &Lane::quiet && is_another_threads(lane) && lane.ask_for_quiet()) {
+            continue;
+        }
+        // Meanwhile another thread may have drained it, and the program may have taken it.
+        const std::lock_guard guard(lane);
         if (wanted(lane) && lane.serves_default) {
-            // Meanwhile another thread may have drained it, and the program may have taken it.
-            const std::lock_guard guard(lane);
-            if (wanted(lane) && lane.serves_default) {
-                (lane.*action)();
-                any = true;
-            }
+            (lane.*action)();
         }
     }
     return any;

@@ -46,9 +46,10 @@ void run_rounds(const Pattern& pattern, int threads, long rounds) {
     shmem_barrier_all();
 }
 
-// Doubles the rounds until they take long enough by PE 0's clock.
+// After a warm-up, doubles the rounds until they take long enough by PE 0's clock.
 double rate_of(const Pattern& pattern, int threads, double least_seconds, double* shared_time) {
-    for (long rounds = 2;; rounds *= 2) {
+    run_rounds(pattern, threads, 8);
+    for (long rounds = 8;; rounds *= 2) {
         *shared_time = seconds_for([&] { run_rounds(pattern, threads, rounds); });
         shmem_barrier_all();
         const double seconds = shmem_double_g(shared_time, 0);
