@@ -3,12 +3,15 @@
 #include "plugins/select/planning.hpp"
 #include "plugins/select/recorder.hpp"
 
+#include <unistd.h>
+
 #include <cstdlib>
 
 namespace fathom::slurm {
 namespace {
 
 struct Core {
+    pid_t process = ::getpid();
     planner::Shared shared;
     planner::Worker planning;
     planner::Worker recording;
@@ -78,6 +81,10 @@ bool on_job_test(const JobTest& test, const std::function<bool()>& stock) {
 }
 
 void on_stopping() {
+    // A child that slurmctld forked has no such threads.
+    if (::getpid() != core().process) {
+        return;
+    }
     core().planning.stop();
     core().recording.stop();
 }

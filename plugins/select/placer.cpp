@@ -28,16 +28,16 @@ void Placer::note(const job_record& job, live::Amount sign) {
 
 bool Placer::choose(const slurm::JobTest& test, const std::function<bool()>& stock) {
     // Fewer nodes to choose from would change whom a job preempts.
-    if (table_ == nullptr || test.may_preempt) {
+    if (table_ == nullptr || test.may_preempt ||
+        test.purpose == slurm::JobTest::Purpose::estimate) {
         return stock();
     }
     request_.clear();
     const live::JobView& job = reader_.add_request(*test.job, request_);
-    if (job.names_nodes || !table_->manages(job.partition)) {
+    if (job.stock_placement || !table_->manages(job.partition)) {
         return stock();
     }
-    live::Shape shape = table_->shape_of(job, request_.uses);
-    shape.nodes = std::max<live::Amount>(shape.nodes, test.min_nodes);
+    const live::Shape shape = table_->shape_of(job, request_.uses);
     using For = live::NodeTable::For;
     const For purpose =
         test.purpose == slurm::JobTest::Purpose::start ? For::start : For::reservation;

@@ -83,7 +83,7 @@ Status Planning::enter_in_ledger(std::span<const live::Lift> lifts) {
     live::Ledger ledger;
     for (const auto* table : {&view_.pending, &view_.running}) {
         for (const live::JobView& job : table->jobs) {
-            if (const auto entry = ledger_.find(job.id); entry != ledger_.end()) {
+            if (const auto entry = ledger_.find(job.id); entry != ledger_.end() && !job.pinned) {
                 ledger.insert(*entry);
             }
         }
@@ -174,6 +174,10 @@ void Planning::step() {
     publish(std::move(plan));
     if (now() - saved_ >= between_saves) {
         save_learning();
+        // By now Slurm has saved its state without the lifts.
+        if (setup_->settings.mode != Mode::on && !std::exchange(ledger_, {}).empty()) {
+            Complaint().unless(live::write_ledger(setup_->slurm.state_folder, ledger_));
+        }
     }
 }
 

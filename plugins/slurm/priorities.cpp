@@ -80,7 +80,7 @@ void Priorities::note_running(const job_record& job) {
 }
 
 bool Priorities::differ_from(std::span<const live::Lift> lifts) const {
-    return !astray_.empty() || !std::ranges::equal(lifts, applied_);
+    return is_disturbed_ || !astray_.empty() || !std::ranges::equal(lifts, applied_);
 }
 
 void Priorities::put_back(job_record& job, Entry& entry) {
@@ -132,10 +132,12 @@ void Priorities::apply(std::span<const live::Lift> lifts,
             lift(*job, partitions[wanted.partition].name, wanted.priority);
         }
     }
+    is_disturbed_ = false;
 }
 
 void Priorities::restore(job_record& job) {
     if (const auto known = entries_.find(job.job_id); known != entries_.end()) {
+        is_disturbed_ = true;
         put_back(job, known->second);
     }
 }
@@ -161,6 +163,7 @@ void Priorities::restore(const live::Ledger& ledger) {
         job_record* job = find_job_record(job_id);
         if (job != nullptr && is_computed(*job) && job->priority > stock) {
             job->priority = stock;
+            schedule_job_save();
         }
     }
 }

@@ -55,6 +55,7 @@ private:
     std::unordered_map<std::uint32_t, Entry> entries_;
     std::vector<live::Lift> applied_;
     std::vector<std::uint32_t> astray_; // jobs whose priority is not what was last written
+    bool is_disturbed_ = false; // a lift was taken back, perhaps from an array that has more tasks
     std::uint64_t reading_ = 0;
 };
 

@@ -105,6 +105,14 @@ std::uint32_t pieces_of(const job_record& job) {
                                                   : std::max(tasks, details.min_nodes);
 }
 
+// Fewer nodes to choose from could give these jobs less than they asked for. A heterogeneous job
+// is even requeued if one component is refused after another has started.
+bool has_own_placement(const job_record& job) {
+    const auto& details = *job.details;
+    return details.req_node_bitmap != nullptr || job.resv_name != nullptr || job.het_job_id != 0 ||
+           details.max_nodes > details.min_nodes || details.contiguous != 0 || job.req_switch != 0;
+}
+
 live::JobView view_of(const job_record& job, const part_record_t& partition, Timestamp now) {
     const time_t begin = job.details->begin_time;
     return {
@@ -118,10 +126,11 @@ live::JobView view_of(const job_record& job, const part_record_t& partition, Tim
         .eligible = begin != 0 ? time_at(std::max(begin, job.details->submit_time)) : now,
         .start = time_at(job.start_time),
         .whole_nodes = job.details->whole_node == WHOLE_NODE_REQUIRED || partition.max_share == 0,
-        .names_nodes = job.details->req_node_bitmap != nullptr || job.resv_name != nullptr,
+        .stock_placement = has_own_placement(job),
         .may_strand = job.batch_flag == 0 || job.details->features != nullptr ||
                       job.details->exc_node_bitmap != nullptr,
         .pieces = pieces_of(job),
+        .packs = job.details->max_nodes != job.details->min_nodes,
     };
 }
 

@@ -56,8 +56,9 @@ public:
                 continue;
             }
             const std::uint32_t guard = guard_of(slot.candidate);
-            slot.place =
-                std::min(slot.place, guard == nobody ? Place::start : Place::guarded_start);
+            // The main scheduler stops at a heterogeneous job, which only backfill can start.
+            const bool is_direct = guard == nobody && candidates_[slot.candidate].job->het_id == 0;
+            slot.place = std::min(slot.place, is_direct ? Place::start : Place::guarded_start);
             if (guard != nobody) {
                 slots[guard].place = std::min(slots[guard].place, Place::guard);
             }

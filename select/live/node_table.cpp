@@ -72,96 +72,106 @@ void NodeTable::take(std::span<const Use> uses) {
 
 Shape NodeTable::shape_of(const JobView& job, std::span<const Use> request) const {
     Shape shape{.partition = job.partition,
+                .pieces = std::max<Amount>(job.pieces, 1),
+                .packs = job.packs,
                 .whole_nodes = job.whole_nodes,
-                .may_strand = job.may_strand || job.names_nodes || overdue_.contains(job.id)};
+                .may_strand = job.may_strand || job.stock_placement || overdue_.contains(job.id)};
     for (const Use& use : request) {
-        if (use.kind == node_kind) {
-            shape.nodes = use.amount;
-        } else if (use.kind < kind_count_ && is_judged_[use.kind]) {
-            const Amount each = use.amount / std::max<Amount>(job.pieces, 1);
-            shape.each.emplace_back(use.kind, std::max<Amount>(each, 1));
+        if (use.kind < kind_count_ && is_judged_[use.kind]) {
+            shape.each.emplace_back(use.kind, std::max<Amount>(use.amount / shape.pieces, 1));
         }
     }
     return shape;
 }
 
-Suitability NodeTable::judge(const Shape& shape, NodeIndex node, When when) const {
+NodeTable::Fit NodeTable::judge(const Shape& shape, NodeIndex node, When when) const {
     if (node >= free_.size() / kind_count_) {
-        return Suitability::clear;
+        return {Suitability::clear, 1};
     }
-    const auto row = [&](const std::vector<Amount>& matrix) {
-        return std::span(matrix).subspan(node * kind_count_, kind_count_);
-    };
+    const auto capacity = std::span(capacity_).subspan(node * kind_count_, kind_count_);
+    const auto free =
+        when == When::empty ? capacity : std::span(free_).subspan(node * kind_count_, kind_count_);
+    // Tasks share a device, so only CPUs and memory grow with the pieces on a node.
+    const auto grows = [](Kind kind) { return kind == cpu_kind || kind == memory_kind; };
+    Amount pieces = shape.packs ? shape.pieces : 1;
+    for (const auto& [kind, amount] : shape.each) {
+        pieces = grows(kind) ? std::clamp<Amount>(free[kind] / amount, 1, pieces) : pieces;
+    }
     need_.clear();
     for (const auto& [kind, amount] : shape.each) {
-        const bool takes_all = shape.whole_nodes && kind == cpu_kind;
-        need_.push_back({kind, takes_all ? std::max(amount, row(capacity_)[kind]) : amount});
+        const Amount least = shape.whole_nodes && kind == cpu_kind ? capacity[kind] : 0;
+        need_.push_back({kind, std::max(grows(kind) ? amount * pieces : amount, least)});
     }
-    return select::suitability({row(capacity_), row(when == When::now ? free_ : capacity_)}, need_,
-                               wanted_);
+    return {select::suitability({capacity, free}, need_, wanted_), pieces};
 }
 
-// A job may strand devices if nobody is waiting for them and it leaves a node whose devices are
-// usable, or if it would have to even on the empty machine. `stranding` counts such nodes.
-bool NodeTable::may_strand(const Shape& shape, Amount stranding) const {
+// A job may strand devices if nobody is waiting for them and it can leave out one of the nodes
+// where it would, or if it would have to strand some even on the empty machine.
+bool NodeTable::may_strand(const Shape& shape, Supply stranding) const {
     if (shape.may_strand || shape.partition >= usable_.size() ||
-        (!devices_awaited_ && stranding > shape.nodes)) {
+        (!devices_awaited_ && stranding.all - stranding.most >= shape.pieces)) {
         return true;
     }
-    Amount missing = shape.nodes;
+    Amount missing = shape.pieces;
     return std::ranges::none_of(usable_[shape.partition], [&](NodeIndex node) {
-        return judge(shape, node, When::empty) < Suitability::strands_devices && --missing <= 0;
+        const Fit fit = judge(shape, node, When::empty);
+        missing -= fit.verdict < Suitability::strands_devices ? fit.pieces : 0;
+        return missing <= 0;
     });
 }
 
 bool NodeTable::has_room_for(const Shape& shape) {
-    const auto [known, is_new] = room_.try_emplace(shape);
-    if (is_new) {
-        Amount suitable = 0;
-        Amount stranding = 0;
-        for (const NodeIndex node : open_[shape.partition]) {
-            const Suitability verdict = judge(shape, node, When::now);
-            stranding += verdict == Suitability::strands_devices ? 1 : 0;
-            if (verdict < Suitability::strands_devices && ++suitable >= shape.nodes) {
-                break;
-            }
-        }
-        known->second = suitable >= shape.nodes ||
-                        (suitable + stranding >= shape.nodes && may_strand(shape, stranding));
+    const auto [known, is_new] = room_.try_emplace(shape, true);
+    if (!is_new) {
+        return known->second;
     }
+    Amount missing = shape.pieces;
+    Supply stranding;
+    for (const NodeIndex node : open_[shape.partition]) {
+        const Fit fit = judge(shape, node, When::now);
+        stranding.add(fit.verdict == Suitability::strands_devices ? fit.pieces : 0);
+        missing -= fit.verdict < Suitability::strands_devices ? fit.pieces : 0;
+        if (missing <= 0) {
+            return true;
+        }
+    }
+    known->second = stranding.all >= missing && may_strand(shape, stranding);
     return known->second;
 }
 
 std::vector<std::vector<NodeIndex>>
 NodeTable::offers(const Shape& shape, std::span<const NodeIndex> candidates, For purpose) const {
-    // The need is an estimate, so a node that looks too full is left for the stock plugin to judge.
-    std::vector<std::pair<Suitability, NodeIndex>> judged;
-    Amount stranding = 0;
+    std::vector<std::pair<Fit, NodeIndex>> judged;
+    Supply stranding;
     for (const NodeIndex node : candidates) {
-        Suitability verdict = judge(shape, node, When::now);
-        stranding += verdict == Suitability::strands_devices ? 1 : 0;
-        if (verdict == Suitability::unfit) {
-            const Suitability later = judge(shape, node, When::empty);
+        Fit fit = judge(shape, node, When::now);
+        stranding.add(fit.verdict == Suitability::strands_devices ? fit.pieces : 0);
+        // The need is an estimate, so a node that looks full is left for the stock plugin to judge.
+        if (fit.verdict == Suitability::unfit) {
+            const Suitability later = judge(shape, node, When::empty).verdict;
             const bool keeps_devices_idle =
                 later == Suitability::beside_devices || later == Suitability::strands_devices;
-            verdict = keeps_devices_idle ? Suitability::strands_devices : Suitability::strands_own;
+            fit = {keeps_devices_idle ? Suitability::strands_devices : Suitability::strands_own, 0};
         }
-        judged.emplace_back(verdict, node);
+        judged.emplace_back(fit, node);
     }
-    std::ranges::sort(judged);
+    std::ranges::sort(judged, {}, [](const auto& entry) { return entry.first.verdict; });
 
     std::vector<std::vector<NodeIndex>> offers;
     std::vector<NodeIndex> nodes;
+    Amount missing = shape.pieces;
     for (std::size_t index = 0; index < judged.size(); ++index) {
-        const auto [verdict, node] = judged[index];
-        const bool widens = index == 0 || judged[index - 1].first != verdict;
-        if (widens && verdict == Suitability::strands_devices && !may_strand(shape, stranding)) {
+        const auto [fit, node] = judged[index];
+        const bool widens = index == 0 || judged[index - 1].first.verdict != fit.verdict;
+        if (widens && fit.verdict == Suitability::strands_devices &&
+            !may_strand(shape, stranding)) {
             break;
         }
-        if (widens && purpose == For::start && std::ssize(nodes) >= shape.nodes) {
+        if (widens && purpose == For::start && missing <= 0) {
             offers.push_back(nodes);
         }
         nodes.push_back(node);
+        missing -= fit.pieces;
     }
     if (!nodes.empty()) {
         offers.push_back(std::move(nodes));

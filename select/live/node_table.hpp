@@ -10,10 +10,11 @@
 
 namespace fathom::live {
 
-// What a job needs on each of its nodes. Its resources are kinds.
+// A job's request, as equal pieces that each lie on one node.
 struct Shape {
     std::uint32_t partition = 0;
-    Amount nodes = 1;
+    Amount pieces = 1;
+    bool packs = false; // a node takes as many pieces as fit, not just one
     bool whole_nodes = false;
     bool may_strand = false;
     std::vector<std::pair<Kind, Amount>> each;
@@ -51,8 +52,24 @@ public:
 private:
     enum class When { now, empty };
 
-    [[nodiscard]] select::Suitability judge(const Shape& shape, NodeIndex node, When when) const;
-    [[nodiscard]] bool may_strand(const Shape& shape, Amount stranding) const;
+    struct Fit {
+        select::Suitability verdict;
+        Amount pieces;
+    };
+
+    // The pieces that some nodes could take.
+    struct Supply {
+        Amount all = 0;
+        Amount most = 0; // of one node
+
+        void add(Amount pieces) {
+            all += pieces;
+            most = std::max(most, pieces);
+        }
+    };
+
+    [[nodiscard]] Fit judge(const Shape& shape, NodeIndex node, When when) const;
+    [[nodiscard]] bool may_strand(const Shape& shape, Supply stranding) const;
 
     std::size_t kind_count_;
     std::vector<bool> is_judged_;  // by kind

@@ -58,15 +58,16 @@ struct JobView {
     double fair_share = 0;      // the part that is for fair share
     bool over_share = false;    // its association, or one above, has used more than its share
 
-    bool pinned = false;       // its priority is not Fathom's to change
-    bool whole_nodes = false;  // it shares no node
-    bool refused = false;      // Slurm tried it last, and found no room
-    bool holds_buffer = false; // its burst buffer is staged already
-    bool names_nodes = false;  // with --nodelist or a reservation
-    bool may_strand = false;   // it is interactive, or has constraints that may leave it no choice
+    bool pinned = false;          // its priority is not Fathom's to change
+    bool whole_nodes = false;     // it shares no node
+    bool refused = false;         // Slurm tried it last, and found no room
+    bool holds_buffer = false;    // its burst buffer is staged already
+    bool stock_placement = false; // it names its nodes, or asks for a range of them or a topology
+    bool may_strand = false; // it is interactive, or has constraints that may leave it no choice
 
     // Its request divides into this many equal parts, each of which must fit on one node.
     std::uint32_t pieces = 1;
+    bool packs = false; // they are tasks, and may share a node
 
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;

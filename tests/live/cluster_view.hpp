@@ -63,7 +63,8 @@ struct Cluster {
                                  .submit = view.now,
                                  .eligible = view.now,
                                  .priority = 1000,
-                                 .pieces = static_cast<std::uint32_t>(cpus)},
+                                 .pieces = static_cast<std::uint32_t>(cpus),
+                                 .packs = true},
                                 first);
     }
 

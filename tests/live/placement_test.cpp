@@ -35,6 +35,25 @@ TEST_CASE("a CPU job is not offered the node whose GPU it would strand") {
     CHECK(cluster.offers(job, live::NodeTable::For::reservation) == Offers{{1, 2, 3}});
 }
 
+TEST_CASE("a CPU job may strand one node's GPUs while another's are usable and nobody waits") {
+    GpuCluster cluster;
+    cluster.view.capacities.push_back({gpu_kind, 1, 2});
+    cluster.run(101, {2, 3});
+    cluster.submit(1, 2, 5);
+    cluster.run(102, {1}, 2);
+    const auto for_start = [&] {
+        return cluster.offers(cluster.view.pending.jobs[0], live::NodeTable::For::start)
+            .back()
+            .size();
+    };
+    CHECK(for_start() == 4);
+
+    live::JobView& waiting = cluster.submit(2, 2, 600);
+    cluster.view.pending.uses.push_back({gpu_kind, live::no_node, 1});
+    ++waiting.use_count;
+    CHECK(for_start() == 2);
+}
+
 TEST_CASE("a job is offered that node last if it has no other choice, or is overdue") {
     GpuCluster cluster;
     SECTION("no choice") {
