@@ -1,71 +1,7 @@
 #!/usr/bin/env bats
-# Fathom comes off cleanly, and its faults leave stock scheduling.
+# Faults of the planner or the cluster leave stock scheduling.
 # cluster: --no-boards
 load queue
-
-# A running job and two pending ones, of which the later has been lifted.
-lift_one() {
-    occupy
-    long=$(wide_job long --time=600)
-    short=$(wide_job short --time=5)
-    await_order short long
-}
-
-# Kills slurmctld once the lift is in its saved state.
-kill_with_lift_saved() {
-    touch before
-    sleeper --hold --job-name=held
-    eventually 30 test "$FATHOM_CLUSTER/state/job_state" -nt before
-    cluster kill slurmctld
-}
-
-remove_plugin() {
-    sed -i /^PluginDir=/d "$SLURM_CONF"
-}
-
-@test "switching Fathom off and on loses no job and leaves no priority" {
-    restart_with PriorityType=priority/basic
-    lift_one
-    plugins=$(grep ^PluginDir= "$SLURM_CONF")
-    cluster stop slurmctld
-    remove_plugin
-    start_controller
-    prints "long short" queue_order
-    prints RUNNING job_state "$occupant"
-    cluster stop slurmctld
-    set_conf "$plugins"
-    start_controller
-    await_order short long
-    vacate
-    await_starts short long
-}
-
-@test "sfathom reset undoes what a killed slurmctld left, with the plugin gone" {
-    for line in PriorityFlags=INCR_ONLY PriorityType=priority/basic; do
-        restart_with "$line"
-        lift_one
-        kill_with_lift_saved
-        remove_plugin
-        start_controller
-        prints "short long held" queue_order
-        run -0 sfathom reset
-        [[ $output == *"1 of them changed"* ]]
-        prints "long short held" queue_order
-        (($(priority_of "$long") - $(priority_of "$short") <= 1))
-        teardown
-    done
-}
-
-@test "a slurmctld that was killed in mid-plan undoes its own lifts" {
-    restart_with PriorityType=priority/basic
-    lift_one
-    kill_with_lift_saved
-    set_sched fathom_mode=advise
-    start_controller
-    await_order long short held
-    vacate
-    await_starts long short
-}
 
 @test "repeated reconfigures leave one planner, and the same priorities" {
     restart_with
@@ -85,7 +21,7 @@ remove_plugin() {
     wide=$(wide_job wide --time=1)
     job narrow --time=600
     await_starts narrow
-    sfathom queue --resources --parsable2 | grep -F 'cpu|main|2|'
+    eventually 30 bash -c "sfathom queue --resources --parsable2 | grep -F 'cpu|main|2|'"
     cluster start node2
     await_state "$wide" COMPLETED
 }

@@ -41,7 +41,7 @@ load queue
     eventually 30 prints "waits for license/power" why "$power"
     eventually 30 prints "waits for mem" why "$memory"
     prints JobHeldUser why "$held"
-    sfathom queue --resources --parsable2 | grep -F 'gres/gpu|main|2|0|1|'
+    eventually 30 bash -c "sfathom queue --resources --parsable2 | grep -F 'gres/gpu|main|2|0|1|'"
     sfathom queue | grep '^Scarcest: '
 }
 

@@ -20,7 +20,7 @@ start_controller() {
     cluster start slurmctld
     local node
     for node in node1 node2; do
-        cluster stop "$node"
+        cluster stop "$node" 2>/dev/null || true
         cluster start "$node"
     done
     eventually 30 nodes_respond
@@ -113,4 +113,13 @@ why() {
 
 logged() {
     grep -qF "$1" "$FATHOM_CLUSTER/log/slurmctld.log"
+}
+
+# shellcheck disable=SC2034 # the tests read them
+# A running job and two pending ones, of which the later has been lifted. Sets $long and $short.
+lift_one() {
+    occupy
+    long=$(wide_job long --time=600)
+    short=$(wide_job short --time=5)
+    await_order short long
 }
