@@ -97,6 +97,4 @@ struct Recording {
     std::array<Series, max_series> series;
 };
 
-static_assert(sizeof(Recording) < 3'000'000);
-
 } // namespace fathom::variance

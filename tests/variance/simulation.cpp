@@ -67,10 +67,11 @@ Series& add_series(TrackWriter& writer, std::uint32_t from, std::uint32_t to) {
 } // namespace
 
 std::unique_ptr<Recording> Simulation::record(std::uint32_t rank) const {
-    for (auto step = static_cast<double>(slowest.size()); step * tick < seconds; ++step) {
+    while (slowest.size() < static_cast<std::size_t>(std::lround(seconds / tick))) {
+        const double time = static_cast<double>(slowest.size()) * tick;
         float& longest = slowest.emplace_back();
         for (std::uint32_t other = 0; other < ranks; ++other) {
-            const Effect what = effect(other, step * tick);
+            const Effect what = effect(other, time);
             longest = std::max(longest, computation_of(what) + writing + what.io);
         }
     }

@@ -5,6 +5,7 @@
 #include "spank/variance/analysis/statistics.hpp"
 
 #include <algorithm>
+#include <optional>
 
 namespace fathom::variance {
 namespace {

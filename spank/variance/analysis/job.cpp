@@ -35,7 +35,9 @@ void gather_rows(Job& job) {
     if (!std::ranges::all_of(job.rows, only_threads)) {
         std::erase_if(job.rows, only_threads);
     }
-    std::ranges::stable_sort(job.rows, {}, [](const Row& row) { return row.timeline.rank; });
+    std::ranges::sort(job.rows, {}, [](const Row& row) {
+        return std::pair(row.timeline.rank, row.timeline.start);
+    });
 }
 
 void align_rows(Job& job) {

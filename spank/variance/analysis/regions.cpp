@@ -148,9 +148,12 @@ std::vector<SlowRegion> grow_regions(const Job& job, std::span<const Slowdown> s
     };
     // A rank has a few rows with a few dozen slowdowns each, unless a job forged its files.
     constexpr std::size_t farthest = 512;
+    std::size_t first = 0;
     for (std::size_t index = 0; index < slowdowns.size(); ++index) {
-        const std::size_t first = index - std::min(index, farthest);
-        for (std::size_t other = index; other-- > first && rank_of(other) + 1 >= rank_of(index);) {
+        while (first + farthest < index || rank_of(first) + 1 < rank_of(index)) {
+            ++first;
+        }
+        for (std::size_t other = first; other < index; ++other) {
             if (touch(job, slowdowns[index], slowdowns[other])) {
                 parents[root_of(index)] = root_of(other);
             }
@@ -165,7 +168,7 @@ std::vector<SlowRegion> grow_regions(const Job& job, std::span<const Slowdown> s
     for (const auto& [root, members] : groups) {
         regions.push_back(describe(job, members));
     }
-    std::ranges::stable_sort(regions, std::greater(), &SlowRegion::lost);
+    std::ranges::sort(regions, std::greater(), &SlowRegion::lost);
     return regions;
 }
 

@@ -41,7 +41,7 @@ std::vector<std::uint32_t> working_tracks(const Recording& recording) {
             working.push_back(index);
         }
     }
-    std::ranges::stable_sort(working, std::greater(), [&](std::uint32_t index) {
+    std::ranges::sort(working, std::greater(), [&](std::uint32_t index) {
         return sum_of(tracks[index], Measure::computation) * (index == 0 ? 2 : 1);
     });
     return working;

@@ -5,7 +5,8 @@ add_custom_command(OUTPUT wrappers.inc DEPENDS calls.txt wrappers.cmake
 fathom_sources(sources .)
 fathom_module(variance_probe ${sources} wrappers.inc)
 target_include_directories(variance_probe SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-# As one unit, so that the recorder is inlined into the wrappers.
+# As one unit, which is quicker to build; the generated wrappers make a second.
+set_source_files_properties(wrappers.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(variance_probe PROPERTIES
   UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 LINK_DEPENDS ${here}/exports.map)
 
@@ -16,5 +17,6 @@ target_compile_options(variance_probe PRIVATE -O2 -fno-exceptions -fno-rtti -fno
   -ftls-model=initial-exec -fasynchronous-unwind-tables -fno-lto -U_FORTIFY_SOURCE -U_GLIBCXX_ASSERTIONS)
 target_link_options(variance_probe PRIVATE -nostdlib
   LINKER:--version-script=${here}/exports.map,-z,noseparate-code,-z,norelro,-z,lazy)
-# On aarch64, atomics are functions of the compiler's static library.
-target_link_libraries(variance_probe PRIVATE gcc)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_options(variance_probe PRIVATE -mno-outline-atomics)
+endif()

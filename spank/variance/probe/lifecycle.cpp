@@ -35,7 +35,8 @@ struct Process {
     alignas(Recorder) std::array<std::array<std::byte, sizeof(Recorder)>, max_tracks> recorders;
 };
 
-static_assert(sizeof(Process) + sizeof(Recording) < 4'000'000);
+constexpr std::size_t memory_of_a_rank = sizeof(Process) + sizeof(Recording);
+static_assert(memory_of_a_rank < 3'600'000);
 
 std::atomic<bool> opened;
 std::atomic<Process*> this_process;

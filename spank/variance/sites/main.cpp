@@ -17,7 +17,7 @@ namespace fathom::variance {
 namespace {
 
 // The step cannot complete meanwhile. Sites that are not named in time keep their addresses.
-constexpr Seconds patience{3};
+constexpr Seconds patience{2};
 constexpr rlimit memory_limit{rlim_t{8} << 30, rlim_t{8} << 30};
 
 Status become(uid_t uid) {

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2030,SC2031 # variance.bash and bats set them
 # The probe changes nothing about a program, in a container or out, and says why it saw nothing.
 # cluster: --no-boards
 load variance

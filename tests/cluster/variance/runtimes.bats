@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154,SC2030,SC2031 # variance.bash and bats set them
 # One probe serves every MPI and binding, OpenSHMEM, OpenMP and pthreads.
 # cluster: --no-boards
 load variance
