@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 
+#include <bit>
 #include <cmath>
 #include <random>
 
@@ -11,9 +12,14 @@ namespace {
 template <int size>
 using Vector = Eigen::Matrix<float, size, 1>;
 
-template <std::size_t size>
-Vector<int{size}> vector_of(const std::array<float, size>& values) {
-    return Vector<int{size}>(values.data());
+// The inputs are structs and arrays that hold nothing but floats.
+template <typename Floats>
+constexpr int size_of = sizeof(Floats) / sizeof(float);
+
+template <typename Floats>
+Vector<size_of<Floats>> vector_of(const Floats& floats) {
+    return Vector<size_of<Floats>>(
+        std::bit_cast<std::array<float, size_of<Floats>>>(floats).data());
 }
 
 constexpr float leak = 0.1F;
@@ -74,16 +80,16 @@ struct Layer {
     }
 };
 
-constexpr int future_size = std::tuple_size_v<Future>;
+constexpr int future_size = size_of<Future>;
 constexpr int machine_code = 16;
 constexpr int small_code = 8;
 constexpr int joint_size = machine_code + 2 * small_code;
 constexpr int job_code = 24;
-constexpr int hidden_size = 16;
+constexpr int hidden_size = 24;
 
 // The state module has a part for the machine, and one that every job of the window passes through.
-constexpr Layer<std::tuple_size_v<MachineState>, machine_code> machine_module{0};
-constexpr Layer<std::tuple_size_v<JobState>, job_code> job_module{machine_module.end()};
+constexpr Layer<size_of<MachineState>, machine_code> machine_module{0};
+constexpr Layer<size_of<JobState>, job_code> job_module{machine_module.end()};
 constexpr Layer<measurement_size, small_code> measurement_module{job_module.end()};
 constexpr Layer<measurement_size, small_code> goal_module{measurement_module.end()};
 constexpr Layer<joint_size, hidden_size> expectation_hidden{goal_module.end()};

@@ -40,8 +40,56 @@ using Future = std::array<float, offsets.size() * measurement_size>;
 // the errors of both weigh alike.
 inline constexpr float utilisation_gain = 3;
 
-using MachineState = std::array<float, 24>;
-using JobState = std::array<float, 24>;
+// One job of the window. Each member is scaled to about -3 to 3.
+struct JobState {
+    float can_start;
+    float place_in_queue;
+
+    float log_limit;
+    float runtime; // as forecast
+    float log_runtime;
+    float log_short_runtime; // the harmonic mean, which is short if the job may fail at once
+
+    float age;
+    float urgency;
+    float log_wait;
+
+    float size;
+    float log_size;
+    float size_squared;
+    float size_by_goal;
+    float root_area;
+    float log_area;
+    std::array<float, slots> shares;
+
+    float ready_in; // by the limits of the running jobs
+    float log_ready_in;
+    float log_stretch; // of the time for which it would hold resources, by a reservation
+    float lacking;
+    float left_idle;
+    float part_of_free;
+    float alignment; // of what it needs with what is free
+};
+
+struct MachineState {
+    std::array<std::array<float, slots>, 4> free; // now, and at three later times
+    float backfilling;
+    float log_running;
+    float log_backlog;
+    float log_max_wait;
+    float oldest_age;
+
+    // Means over the window.
+    float can_start;
+    float log_runtime;
+    float log_size;
+
+    // The blocked job of the window that a start would hurt most.
+    float rival_age;
+    float rival_size;
+    float rival_log_runtime;
+    float rival_log_ready_in;
+};
 
 // What all the jobs of a window have in common.
 struct Situation {

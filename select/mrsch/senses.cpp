@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace fathom::select::mrsch {
@@ -18,6 +19,24 @@ constexpr Burden burden_worth{-0.4F, -0.6F, -1.2F, -1.0F};
 float rough_log(float value) {
     const auto bits = std::bit_cast<std::int32_t>(std::max(value, 0x1p-14F));
     return static_cast<float>(bits) * 0x1p-23F - 127;
+}
+
+void sense_window(std::span<const JobState> window, MachineState& machine) {
+    const float part = 1 / static_cast<float>(window.size());
+    float strongest_claim = std::numeric_limits<float>::lowest();
+    for (const JobState& job : window) {
+        machine.can_start += part * job.can_start;
+        machine.log_runtime += part * job.log_runtime;
+        machine.log_size += part * job.log_size;
+        const float claim = job.age + job.size - job.log_runtime - job.log_stretch;
+        if (job.can_start < 0 && claim > strongest_claim) {
+            strongest_claim = claim;
+            machine.rival_age = job.age;
+            machine.rival_size = job.size;
+            machine.rival_log_runtime = job.log_runtime;
+            machine.rival_log_ready_in = job.log_ready_in;
+        }
+    }
 }
 
 } // namespace
@@ -36,7 +55,8 @@ float Senses::size_of(const Job& job) const {
     for (const Need& need : job.demand) {
         size = std::max(size, static_cast<float>(need.amount) * unit_share_[need.resource]);
     }
-    return size;
+    // While nodes are down, a job may ask for more than there is.
+    return std::min(size, 1.0F);
 }
 
 void Senses::choose_slots() {
@@ -134,92 +154,99 @@ void Senses::start(const Job& job) {
     }
 }
 
-JobState Senses::job(QueueIndex index, bool can_start) const {
-    const Job& job = *snapshot_->pending[index];
-    std::array<float, slots> shares{};
-    const float size = size_of(job);
-    float weighted = 0;
-    float lacking = -1;
-    float of_free = 0;
-    float left_idle = 0;
+void Senses::sense_size(const Job& job, JobState& state) const {
+    float product = 0;
+    float needed = 0;
+    float offered = 0;
+    state.lacking = -3;
     for (const Need& need : job.demand) {
         const auto amount = static_cast<float>(need.amount);
-        const auto free = static_cast<float>(free_[0][need.resource]);
-        const float share = amount * unit_share_[need.resource];
-        shares[scale_.slot[need.resource]] += amount * scale_.slot_share[need.resource];
-        weighted += share * static_cast<float>(weights_[need.resource]);
-        lacking = std::max(lacking, (amount - free) * unit_share_[need.resource]);
-        left_idle = std::max(left_idle, (free - amount) * unit_share_[need.resource]);
-        of_free = std::max(of_free, amount / std::max({free, amount, 1.0F}));
+        const float share = std::min(amount * unit_share_[need.resource], 1.0F);
+        const float free = static_cast<float>(free_[0][need.resource]) * unit_share_[need.resource];
+        state.shares[scale_.slot[need.resource]] +=
+            std::min(3 * amount * scale_.slot_share[need.resource], 3.0F);
+        state.size_by_goal += 3 * share * static_cast<float>(weights_[need.resource]);
+        state.lacking = std::max(state.lacking, 3 * (share - free));
+        state.left_idle = std::max(state.left_idle, 2 * (free - share));
+        state.part_of_free = std::max(state.part_of_free, share / std::max({free, share, 1e-9F}));
+        product += share * free;
+        needed += share * share;
+        offered += free * free;
     }
+    state.alignment = product > 1e-12F ? 4 * (product / std::sqrt(needed * offered) - 1) : 0;
+    const float size = size_of(job);
+    state.size = 3 * size;
+    state.log_size = rough_log(size) / 3 + 1;
+    state.size_squared = 3 * size * size;
+}
+
+void Senses::sense_times(const Job& job, JobState& state) const {
+    const float handicap = job.handicap == 0 ? 1 : std::exp(std::clamp(job.handicap, -9.0F, 9.0F));
+    const auto length = [&](RealSeconds time) {
+        return std::min(in_limits(time) * handicap, 16.0F);
+    };
+    const Forecast& forecast = knowledge_->forecast(job);
+    const float runtime = length(forecast.mean());
+    state.log_limit = rough_log(length(job.limit)) / 3 + 0.5F;
+    state.runtime = std::min(runtime, 4.0F);
+    state.log_runtime = rough_log(runtime) / 3 + 1;
+    state.log_short_runtime = rough_log(length(RealSeconds(1 / forecast.slowdown_rate()))) / 3 + 2;
+
+    const float area = state.size_by_goal / 3 * runtime;
+    state.root_area = 3 * std::sqrt(std::min(area, 2.0F));
+    state.log_area = rough_log(area) / 4 + 1.5F;
+
+    const float age = std::min(age_of(job), 1.0F);
+    state.age = 3 * age;
+    state.urgency = 3 * age * age * age * age;
+    state.log_wait =
+        rough_log(std::clamp(in_limits(snapshot_->now - job.eligible), 0.03F, 30.0F)) / 3;
+
     std::size_t ready = 0;
     while (ready < horizons.size() && !fits(job.demand, free_[ready])) {
         ++ready;
     }
-    const float handicap = job.handicap == 0 ? 1 : std::exp(std::clamp(job.handicap, -9.0F, 9.0F));
-    const Forecast& forecast = knowledge_->forecast(job);
-    const float runtime = in_limits(forecast.mean()) * handicap;
-    const float brevity = in_limits(RealSeconds(1 / forecast.slowdown_rate())) * handicap;
-    const float age = std::min(age_of(job), 1.0F);
-    const float area = weighted * runtime;
-    return {can_start ? 1.0F : -1.0F,
-            rough_log(std::min(in_limits(job.limit) * handicap, 16.0F)) / 3 + 0.5F,
-            rough_log(std::min(runtime, 16.0F)) / 3 + 1,
-            std::min(runtime, 4.0F),
-            3 * age,
-            rough_log(std::clamp(in_limits(snapshot_->now - job.eligible), 0.03F, 30.0F)) / 3,
-            3 * size,
-            rough_log(size) / 3 + 1,
-            3 * weighted,
-            3 * std::sqrt(std::min(area, 2.0F)),
-            rough_log(std::min(area, 16.0F)) / 4 + 1.5F,
-            static_cast<float>(ready) / 3,
-            ready < horizons.size() ? horizons[ready] : 3,
-            3 * lacking,
-            2 * of_free - 1,
-            rough_log(std::min(brevity, 16.0F)) / 3 + 2,
-            3 * age * age * age * age,
-            3 * size * size,
-            2 * left_idle,
-            3 * shares[0],
-            3 * shares[1],
-            3 * shares[2],
-            3 * shares[3],
-            2 * static_cast<float>(index) / static_cast<float>(snapshot_->pending.size()) - 1};
+    state.ready_in = ready < horizons.size() ? horizons[ready] : 3;
+    state.log_ready_in = static_cast<float>(ready) / 3;
+    state.log_stretch = rough_log(1 + state.ready_in / std::max(runtime, 1e-3F)) / 3;
+}
+
+JobState Senses::job(QueueIndex index, bool can_start) const {
+    const auto queued = static_cast<float>(snapshot_->pending.size());
+    JobState state{.can_start = can_start ? 1.0F : -1.0F,
+                   .place_in_queue = 2 * static_cast<float>(index) / queued - 1};
+    sense_size(*snapshot_->pending[index], state);
+    sense_times(*snapshot_->pending[index], state);
+    return state;
 }
 
 Situation Senses::situation(std::span<const JobState> window, bool backfilling) const {
-    Situation situation{.goal = scale_.goal};
-    auto* next = situation.machine.begin();
-    for (const std::size_t step : {0, 3, 5, 6}) {
-        for (ResourceId id = 0; id < free_[step].size(); ++id) {
-            next[scale_.slot[id]] +=
-                2 * static_cast<float>(free_[step][id]) * scale_.slot_share[id];
+    const auto running = static_cast<float>(snapshot_->running.size());
+    MachineState machine{
+        .backfilling = backfilling ? 1.0F : 0.0F,
+        .log_running = rough_log(std::min(1 + running, 256.0F)) / 3 - 1,
+        .log_backlog = rough_log(std::clamp(backlog_, 0.03F, 64.0F)) / 3,
+        .log_max_wait =
+            rough_log(std::clamp(in_limits(knowledge_->max_wait), 0.5F, 64.0F)) / 2 - 1.5F,
+        .oldest_age = 2 * oldest_};
+    constexpr std::array shown_horizons{0, 3, 5, 6};
+    for (std::size_t time = 0; time < machine.free.size(); ++time) {
+        const Amounts& free = free_[shown_horizons[time]];
+        for (ResourceId id = 0; id < free.size(); ++id) {
+            machine.free[time][scale_.slot[id]] +=
+                2 * static_cast<float>(free[id]) * scale_.slot_share[id];
         }
-        next += slots;
     }
+    sense_window(window, machine);
+
+    Measurement measurement{};
     for (std::size_t slot = 0; slot < slots; ++slot) {
-        situation.measurement[slot] = scale_.goal[slot] > 0 ? 1 - situation.machine[slot] / 2 : 0;
+        measurement[slot] = scale_.goal[slot] > 0 ? 1 - machine.free[0][slot] / 2 : 0;
     }
     for (std::size_t sum = 0; sum < waiting_.size(); ++sum) {
-        situation.measurement[slots + sum] =
-            rough_log(std::clamp(1 + waiting_[sum], 1.0F, 1000.0F)) / 4;
+        measurement[slots + sum] = rough_log(std::clamp(1 + waiting_[sum], 1.0F, 1000.0F)) / 4;
     }
-
-    // The window's mean of: whether a job can start, its runtime, and its size.
-    for (const std::size_t feature : {0, 2, 7}) {
-        for (const JobState& job : window) {
-            *next += job[feature] / static_cast<float>(window.size());
-        }
-        ++next;
-    }
-    *next++ = backfilling ? 1 : 0;
-    *next++ =
-        rough_log(std::min(1.0F + static_cast<float>(snapshot_->running.size()), 256.0F)) / 3 - 1;
-    *next++ = rough_log(std::clamp(backlog_, 0.03F, 64.0F)) / 3;
-    *next++ = rough_log(std::clamp(in_limits(knowledge_->max_wait), 0.5F, 64.0F)) / 2 - 1.5F;
-    *next = 2 * oldest_;
-    return situation;
+    return {machine, measurement, scale_.goal};
 }
 
 } // namespace fathom::select::mrsch

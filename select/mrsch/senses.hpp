@@ -43,6 +43,8 @@ private:
     void choose_slots();
     void sum_up_queue();
     void foresee_free();
+    void sense_size(const Job& job, JobState& state) const;
+    void sense_times(const Job& job, JobState& state) const;
     void count_waiting(const Job& job, float sign);
     [[nodiscard]] float in_limits(RealSeconds time) const;
     [[nodiscard]] float size_of(const Job& job) const;

@@ -86,7 +86,7 @@ Status add_gres(Holdings& holdings, std::string_view gres) {
     return {};
 }
 
-Result<Holdings> holdings_of(const ConfLine& line) {
+Result<Holdings> holdings_of(const ConfLine& line, bool counts_memory) {
     const auto cpus = cpus_of(line);
     const auto memory = count_of(line, "RealMemory", 0);
     const auto kept_back = count_of(line, "MemSpecLimit", 0);
@@ -96,7 +96,7 @@ Result<Holdings> holdings_of(const ConfLine& line) {
         }
     }
     Holdings holdings{{"node", 1}, {"cpu", *cpus}};
-    if (*memory > *kept_back) {
+    if (counts_memory && *memory > *kept_back) {
         holdings["mem"] = *memory - *kept_back;
     }
     for (const std::string_view gres : split(line.find("Gres").value_or(""), ",")) {
@@ -110,6 +110,10 @@ Result<Holdings> holdings_of(const ConfLine& line) {
 class MachineReader {
 public:
     Result<Machine> read(const SlurmConf& conf) {
+        // Under CR_Core or CR_CPU, jobs ask for memory but never wait for it.
+        const auto consumable = conf.value_of("SelectTypeParameters", "CR_Core_Memory");
+        counts_memory_ = lowercase(consumable).find("memory") != std::string::npos;
+
         // Slurm reads every node before any partition, wherever they stand in the file.
         for (const auto& [key, add] : {std::pair("NodeName", &MachineReader::add_nodes),
                                        std::pair("NodeSet", &MachineReader::add_node_set),
@@ -143,7 +147,7 @@ public:
 private:
     Status add_nodes(const ConfLine& line) {
         const auto names = expand_hostlist(*line.find("NodeName"));
-        const auto holdings = holdings_of(line);
+        const auto holdings = holdings_of(line, counts_memory_);
         if (!names || !holdings) {
             return names ? failure_of(holdings) : failure_of(names);
         }
@@ -241,6 +245,7 @@ private:
     std::map<std::string, std::vector<NodeIndex>> groups_; // each node, each node set, and ALL
     std::map<std::string, std::vector<NodeIndex>> by_feature_;
     std::size_t members_ = 0;
+    bool counts_memory_ = true;
 };
 
 } // namespace

@@ -40,6 +40,8 @@ inline std::string_view field_in(const Fields& fields, Column column) {
 
 class Header {
 public:
+    static constexpr std::size_t most_columns = 4096; // a line with more is no header
+
     explicit Header(std::string_view line);
 
     [[nodiscard]] char separator() const { return separator_; }

@@ -5,6 +5,7 @@
 #include "tests/support/mutate.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -16,6 +17,13 @@ void fill_randomly(std::span<float> values, float reach, std::mt19937_64& random
                           [&] { return std::uniform_real_distribution(-reach, reach)(random); });
 }
 
+template <typename Floats>
+Floats random_floats(std::mt19937_64& random) {
+    std::array<float, sizeof(Floats) / sizeof(float)> floats{};
+    fill_randomly(floats, 1, random);
+    return std::bit_cast<Floats>(floats);
+}
+
 Network random_network(std::mt19937_64& random) {
     Network network;
     fill_randomly(network.weights(), 0.3F, random);
@@ -24,11 +32,9 @@ Network random_network(std::mt19937_64& random) {
 
 Example random_example(std::mt19937_64& random) {
     Example example{.jobs = std::vector<JobState>(3), .futures = std::vector<Future>(3)};
-    fill_randomly(example.situation.machine, 1, random);
-    fill_randomly(example.situation.measurement, 1, random);
-    fill_randomly(example.situation.goal, 1, random);
+    example.situation = random_floats<Situation>(random);
     for (std::size_t job = 0; job < example.jobs.size(); ++job) {
-        fill_randomly(example.jobs[job], 1, random);
+        example.jobs[job] = random_floats<JobState>(random);
         fill_randomly(example.futures[job], 1, random);
     }
     return example;
@@ -78,7 +84,8 @@ TEST_CASE("the learner finds how a future depends on the job and on the machine"
     for (int count = 0; count < 500; ++count) {
         Example example = random_example(random);
         for (std::size_t job = 0; job < example.jobs.size(); ++job) {
-            example.futures[job].fill(example.jobs[job][3] - example.situation.machine[5]);
+            example.futures[job].fill(example.jobs[job].runtime -
+                                      example.situation.machine.log_backlog);
         }
         learner.remember(example);
     }

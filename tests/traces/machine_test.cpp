@@ -30,6 +30,10 @@ TEST_CASE("a slurm.conf gives nodes, partitions, GRES and licenses") {
     CHECK(machine.partitions.at(1).nodes == std::vector<select::NodeIndex>{2});
 }
 
+TEST_CASE("memory is no resource where Slurm does not count it") {
+    CHECK_FALSE(machine_of(machine_conf + "SelectTypeParameters=CR_Core\n")->find("mem"));
+}
+
 TEST_CASE("a job shares its nodes if it counts CPUs, and takes them whole if not") {
     const auto trace = trace_of("job,submit,runtime,limit,partition,cpu,node,gpu\n"
                                 "1,0,5,9,gpu,2,1,1\n2,0,5,9,gone,,2,\n3,0,5,9,gpu,5,1,\n",
