@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # What Slurm promises with accounting still holds when Fathom orders the queue.
 # cluster: --no-boards --accounting --conf AccountingStorageEnforce=limits,qos
-load queue
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
 
 setup_file() {
     {
@@ -21,7 +22,7 @@ for_user() {
 }
 
 @test "a limit holds a short job back, and others go past it" {
-    restart_with
+    restart_with fathom_mode=on
     occupy --qos=single
     limited=$(job limited --time=1 --qos=single)
     job other --time=600 --ntasks=3

@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # The planner follows control to a backup controller, and back.
 # cluster: --no-boards --sched fathom_max_wait=1-0 --setup "$FATHOM_SOURCE/tests/cluster/select/backup.sh"
-load queue
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
 
 planners() {
     cat /proc/[0-9]*/task/*/comm 2>/dev/null | grep -c fathom-plan

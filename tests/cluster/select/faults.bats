@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # Faults of the planner or the cluster leave stock scheduling.
 # cluster: --no-boards
-load queue
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
 
 @test "repeated reconfigures leave one planner, and the same priorities" {
-    restart_with
+    restart_with fathom_mode=on
     lift_one
     lifted=$(priority_of "$short")
     for mode in off on advise on off on; do
@@ -15,7 +16,7 @@ load queue
 }
 
 @test "a job that a down node keeps out holds nothing up" {
-    restart_with
+    restart_with fathom_mode=on
     cluster stop node2
     scontrol update nodename=node2 state=down reason=test
     wide=$(wide_job wide --time=1)
@@ -27,7 +28,7 @@ load queue
 }
 
 @test "what was learned survives a restart, and a damaged state file is set aside" {
-    restart_with
+    restart_with fathom_mode=on
     for _ in 1 2 3 4; do
         job quick --time=600
     done
@@ -52,7 +53,7 @@ load queue
 }
 
 @test "a damaged model leaves stock scheduling, and sfathom check says why" {
-    restart_with
+    restart_with fathom_mode=on
     lift_one
     echo garbage >"$FATHOM_CLUSTER/etc/model"
     reconfigure_with fathom_policy=mrsch "fathom_model=$FATHOM_CLUSTER/etc/model"
@@ -63,7 +64,7 @@ load queue
 }
 
 @test "a stalled planner leaves stock scheduling and records, and comes back" {
-    restart_with
+    restart_with fathom_mode=on
     lift_one
     # Opening a pipe that nobody writes to hangs, as a dead file server would.
     mkfifo -m 666 "$FATHOM_CLUSTER/state/fathom_mrsch_state"

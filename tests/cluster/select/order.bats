@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # The planner orders the queue over every kind of resource, and explains itself.
 # cluster: --no-boards --setup "$FATHOM_SOURCE/tests/cluster/select/gpus.sh"
-load queue
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
 
 @test "sfathom check finds the planner live" {
     run -0 bash -c "sfathom check | grep select"
@@ -9,7 +10,7 @@ load queue
 }
 
 @test "short jobs start first, and run with their stock priority" {
-    restart_with
+    restart_with fathom_mode=on
     occupy
     long=$(wide_job long --time=600)
     stock=$(priority_of "$long")
@@ -23,7 +24,7 @@ load queue
 }
 
 @test "a job that fits starts past the reservation of a long one that has just come" {
-    restart_with
+    restart_with fathom_mode=on
     occupy --nodes=1 --exclusive
     wide_job wide --time=600
     job narrow --time=60
@@ -31,7 +32,7 @@ load queue
 }
 
 @test "each job is said to wait for the resource that it lacks" {
-    restart_with
+    restart_with fathom_mode=on
     occupy --nodelist=node1 --gres=gpu:2 --mem=4000 --licenses=power:600
     gpu=$(job gpu --time=10 --gres=gpu:1 --mem=10)
     power=$(job power --time=20 --licenses=power:100 --mem=10)
@@ -46,7 +47,7 @@ load queue
 }
 
 @test "CPU jobs keep off a GPU that others want, and use the node when nobody does" {
-    restart_with
+    restart_with fathom_mode=on
     occupy --gres=gpu:1 --mem=10
     for _ in 1 2 3; do
         last=$(sleeper --time=5 --mem=10)
@@ -59,7 +60,7 @@ load queue
 }
 
 @test "sfathom queue and squeue --start both expect a job to follow the running one" {
-    restart_with
+    restart_with fathom_mode=on
     occupy
     long=$(wide_job long --time=600)
     short=$(wide_job short --time=5)
@@ -77,14 +78,14 @@ load queue
 }
 
 @test "a job's name stays text in sfathom queue" {
-    restart_with
+    restart_with fathom_mode=on
     sleeper --hold --job-name=$'a|b\n7 \e[31m'
     run -0 sfathom queue --noheader
     [[ ${#lines[@]} == 1 && $output == *'a|b\n7 \x1b[31m'* ]]
 }
 
 @test "a job's record says what it waited for, even if it never ran" {
-    restart_with
+    restart_with fathom_mode=on
     occupy --licenses=power:650
     ran=$(job ran --time=5 --licenses=power:1)
     cancelled=$(job cancelled --time=10 --licenses=power:1)
@@ -120,7 +121,7 @@ load queue
 }
 
 @test "reconfigure applies settings, and a bad one leaves stock scheduling" {
-    restart_with
+    restart_with fathom_mode=on
     occupy
     wide_job long --time=600
     wide_job short --time=5

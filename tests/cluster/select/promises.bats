@@ -1,10 +1,11 @@
 #!/usr/bin/env bats
 # What Slurm promises without accounting still holds when Fathom orders the queue.
 # cluster: --no-boards
-load queue
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
 
 @test "a dependency and a hold keep short jobs back" {
-    restart_with
+    restart_with fathom_mode=on
     occupy
     long=$(wide_job long --time=600)
     wide_job dependent --time=1 --dependency="afterok:$long"
@@ -19,7 +20,7 @@ load queue
 }
 
 @test "a priority that an admin set keeps its value and its place" {
-    restart_with
+    restart_with fathom_mode=on
     occupy
     wide_job long --time=300
     favoured=$(wide_job favoured --time=600)
@@ -58,7 +59,7 @@ load queue
 }
 
 @test "reserved nodes serve only the reservation's jobs" {
-    restart_with
+    restart_with fathom_mode=on
     scontrol create reservation=kept nodes=node2 users=root start=now duration=60
     occupy --nodelist=node1 --exclusive
     outside=$(job outside --time=1)
@@ -70,7 +71,7 @@ load queue
 }
 
 @test "an array goes by its tasks' length, and keeps its throttle" {
-    restart_with
+    restart_with fathom_mode=on
     occupy
     job long --time=600 --ntasks=4
     array=$(sleeper --job-name=array --time=1 --array=1-6%2)
@@ -86,7 +87,7 @@ load queue
 }
 
 @test "a heterogeneous job is ordered and started as one" {
-    restart_with
+    restart_with fathom_mode=on
     occupy
     wide_job long --time=600
     submit --job-name=both --output=/dev/null --time=1 --exclusive : --job-name=both --time=1 \
@@ -110,7 +111,7 @@ load queue
 }
 
 @test "srun starts at once where there is room, with --immediate too" {
-    restart_with
+    restart_with fathom_mode=on
     srun --immediate true
     occupy --nodes=1 --exclusive
     wide_job wide --time=600
@@ -124,7 +125,7 @@ load queue
 }
 
 @test "a job that Slurm refuses leaves nothing idle" {
-    restart_with
+    restart_with fathom_mode=on
     set_sched bf_interval=3600
     scontrol reconfigure
     occupy --nodelist=node1 --exclusive

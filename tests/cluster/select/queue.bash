@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Helpers for tests of the planner: load queue
+# Helpers for tests of the planner, which source this file.
 bats_load_library cluster.bash
 # shellcheck source=contrib/lib/cluster-conf.sh
 source "$FATHOM_SOURCE/contrib/lib/cluster-conf.sh"

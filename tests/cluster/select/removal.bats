@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Fathom comes off cleanly, even after slurmctld was killed.
 # cluster: --no-boards
-load queue
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
 
 # Kills slurmctld once the lift is in its saved state.
 kill_with_lift_saved() {
