@@ -18,10 +18,16 @@ constexpr Seconds clock_slack = 5min;
 // Without slurmctld's word, an allocation can lie idle for this long and still be the same run.
 constexpr Seconds longest_idle = 24h;
 
+// sacct lists the batch, extern and interactive steps first.
+auto place_of_step(auto& steps, std::uint32_t step_id) {
+    return std::ranges::lower_bound(
+        steps, static_cast<std::int32_t>(step_id), {},
+        [](const StepRecord& step) { return static_cast<std::int32_t>(step.facts.step_id); });
+}
+
 const StepRecord* find_step(const JobRecord& record, std::uint32_t step_id) {
-    const auto found = std::ranges::find(record.steps.rbegin(), record.steps.rend(), step_id,
-                                         [](const StepRecord& step) { return step.facts.step_id; });
-    return found == record.steps.rend() ? nullptr : &*found;
+    const auto found = place_of_step(record.steps, step_id);
+    return found != record.steps.end() && found->facts.step_id == step_id ? &*found : nullptr;
 }
 
 // Whether the run already has a step of this number that started at another time.
@@ -172,11 +178,7 @@ JobRecord* mark_requeued(const JobFacts& later, std::span<JobRecord* const> runs
 }
 
 StepRecord& step_of(JobRecord& record, std::uint32_t step_id) {
-    // sacct lists the batch, extern and interactive steps first.
-    const auto order = [](std::uint32_t id) { return static_cast<std::int32_t>(id); };
-    auto place =
-        std::ranges::lower_bound(record.steps, order(step_id), {},
-                                 [&](const StepRecord& step) { return order(step.facts.step_id); });
+    auto place = place_of_step(record.steps, step_id);
     if (place == record.steps.end() || place->facts.step_id != step_id) {
         place = record.steps.insert(place, {.facts = {.step_id = step_id}});
     }
@@ -204,6 +206,13 @@ void merge_piece(JobRecord& record, const Piece& piece) {
             return known.node == piece.board->node && known.held == piece.board->held;
         })) {
         record.boards.push_back(*piece.board);
+    }
+    // The extern step lasts as long as the job. Not every release of Slurm tells of its end.
+    if (const StepRecord* known = find_step(record, extern_step);
+        known && !known->facts.end && record.facts.end) {
+        StepFacts& step = step_of(record, extern_step).facts;
+        step.end = record.facts.end;
+        step.state = state_after(0);
     }
     if (!record.from_controller) {
         infer_job_from_steps(record);

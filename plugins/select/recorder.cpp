@@ -49,8 +49,10 @@ void Recorder::spool_pieces() {
 
 void Recorder::set_admin_comments() {
     const auto setup = shared_.setup.load();
-    const auto comments = take_comments(Spool(setup->settings.spool));
-    if (setup->settings.admin_comment && !comments.empty()) {
+    if (!setup->settings.admin_comment) {
+        return;
+    }
+    if (const auto comments = take_comments(Spool(setup->settings.spool)); !comments.empty()) {
         const slurm::Lock lock(slurm::Lock::Jobs::write);
         for (const AdminComment& comment : comments) {
             shared_.jobs.set_admin_comment(comment.job_id, comment.submit, comment.text);

@@ -37,8 +37,8 @@ TEST_CASE("sacct's spellings of a time are read in the local zone") {
         CAPTURE(typed);
         CHECK(report::parse_time(typed, noon).map(report::format_time).value_or("") == meant);
     }
-    for (const char* typed :
-         {"", "soon", "2026-02-30", "13/01", "25:00", "now-", "now-2ages", "2026-01-05x"}) {
+    for (const char* typed : {"", "soon", "2026-02-30", "13/01", "25:00", "now-", "now-2ages",
+                              "2026-01-05x", "01/05 02/06"}) {
         CAPTURE(typed);
         CHECK_FALSE(report::parse_time(typed, noon));
     }

@@ -102,8 +102,9 @@ Status add_variance(Gauges& gauges, const Store& store, const Selection& selecti
     }
     for (const auto& [name, node] : nodes) {
         const std::string labels = label("node", name);
-        gauges.add("node_observed_seconds", "The time of profiled ranks on the node.",
-                   node.observed.count(), labels);
+        gauges.add("node_observed_seconds",
+                   "The whole time of the profiled jobs that used the node.", node.observed.count(),
+                   labels);
         gauges.add("node_lost_seconds", "The lost time that is charged to the node.",
                    node.lost.count(), labels);
         gauges.add("node_suspect", "Whether several jobs and users found the node slow.",

@@ -46,6 +46,9 @@ setup_file() {
     scancel "$job"
     job=$(quiet_job -J cancelled-array --array=0-9%2 --hold --wrap true)
     scancel "$job"
+    job=$(quiet_job -J step-cancelled --wrap 'srun sleep 600; true')
+    eventually 60 has_step "$job"
+    scancel "$job.0"
     quiet_job -J requeued-by-exit -t 5 --wrap '[ -n "$SLURM_RESTART_COUNT" ] || exit 42'
     requeued=$(quiet_job -J requeued -t 5 --wrap '[ -n "$SLURM_RESTART_COUNT" ] || srun sleep 600')
     eventually 60 has_step "$requeued"
@@ -107,4 +110,12 @@ setup_file() {
     same -b -X -s PD
     same -b -X -s R
     scancel "$running" "$pending"
+}
+
+@test "a job on a node that fails is listed alike" {
+    job=$(quiet_job -w node2 --no-requeue --wrap 'sleep 600')
+    await_state "$job" RUNNING
+    scontrol update node=node2 state=down reason=test
+    eventually 20 same -X -P -j "$job" -o "$fields"
+    [[ $(sfathom -XnP -j "$job" -o State) == NODE_FAIL ]]
 }

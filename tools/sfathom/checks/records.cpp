@@ -5,6 +5,7 @@
 #include "common/record/wording.hpp"
 #include "tools/sfathom/checks/check.hpp"
 
+#include <grp.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
@@ -61,6 +62,17 @@ void check_store(const Settings& settings, Findings& findings) {
     }
 }
 
+void check_group(const Settings& settings, Findings& findings) {
+    const auto service = find_account(settings.user);
+    const group* own = service ? ::getgrgid(service->gid) : nullptr;
+    if (own != nullptr && own->gr_name != settings.user) {
+        findings.push_back(
+            {Verdict::warning,
+             fmt::format("every member of the group {} can read all records", own->gr_name),
+             fmt::format("Give {} a primary group of its own", settings.user)});
+    }
+}
+
 // A login node has no spool, and needs none.
 void check_spool(const Settings& settings, Findings& findings) {
     const Spool spool(settings.spool);
@@ -81,6 +93,7 @@ void check_spool(const Settings& settings, Findings& findings) {
 Findings check_records(const Site& site) {
     Findings findings;
     check_store(site.settings, findings);
+    check_group(site.settings, findings);
     check_spool(site.settings, findings);
     if (findings.empty()) {
         findings.push_back(

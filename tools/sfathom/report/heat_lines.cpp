@@ -71,9 +71,9 @@ std::vector<HeatLine> heat_lines(const HeatMap& map, std::uint32_t ranks, std::s
 }
 
 std::string heat_legend(bool in_colour) {
-    std::string legend = painted(shades[0], in_colour) + " full speed, under";
+    std::string legend = painted(shades[0], in_colour) + " full speed";
     for (std::size_t index = 1; index < std::size(shades); ++index) {
-        legend += fmt::format(" {} {}%", painted(shades[index], in_colour),
+        legend += fmt::format("  {} <{}%", painted(shades[index], in_colour),
                               shades[index - 1].least_percent);
     }
     return legend;

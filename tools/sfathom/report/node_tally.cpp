@@ -6,14 +6,15 @@
 namespace fathom::report {
 namespace {
 
-constexpr double least_slow_share = 0.05;
+// Of the whole job's time, since a node is charged with the waiting that it causes elsewhere.
+constexpr double least_slow_share = 0.02;
 
 // A job that is as slow on all of its nodes says nothing about any one of them.
 bool stands_out(const NodeLoss& node, const NodeLoss& whole_job) {
     const RealSeconds elsewhere = whole_job.observed - node.observed;
-    const double share = node.lost / node.observed;
-    return share >= least_slow_share &&
-           (elsewhere <= RealSeconds() || share >= 2 * ((whole_job.lost - node.lost) / elsewhere));
+    return node.lost / whole_job.observed >= least_slow_share &&
+           (elsewhere <= RealSeconds() ||
+            node.lost / node.observed >= 2 * ((whole_job.lost - node.lost) / elsewhere));
 }
 
 } // namespace
@@ -38,7 +39,7 @@ void tally_nodes(NodeTallies& nodes, const JobRecord& record) {
     }
     for (const auto& [name, loss] : losses) {
         NodeTally& node = nodes[std::string(name)];
-        node.observed += loss.observed;
+        node.observed += whole_job.observed;
         node.lost += loss.lost;
         ++node.jobs;
         node.users.insert(record.facts.key.uid);

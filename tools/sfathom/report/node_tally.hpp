@@ -9,7 +9,7 @@
 namespace fathom::report {
 
 struct NodeTally {
-    RealSeconds observed{};
+    RealSeconds observed{}; // of the jobs that used the node, on all of their nodes
     RealSeconds lost{};
     std::int64_t jobs = 0;
     std::int64_t slow_jobs = 0;

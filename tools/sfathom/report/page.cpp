@@ -66,16 +66,16 @@ std::string map_html(const HeatMap& map, std::uint32_t ranks) {
                 name_of(map.activity), shared);
 }
 
-std::string regions_html(const std::vector<SlowRegion>& regions) {
+std::string regions_html(const VarianceReport& report) {
     std::string rows;
-    for (const SlowRegion& region : regions) {
+    for (const SlowRegion& region : report.regions) {
         rows += html("<tr tabindex=0 data-activity='{}' data-first='{}' data-last='{}' "
                      "data-begin='{}' data-end='{}'>",
                      name_of(region.activity), region.first_rank, region.last_rank,
                      region.begin.count(), region.end.count()) +
                 html("<td>{}<td>{}<td>{}<td><b>{}</b> in {}<td class=prose>{}\n",
                      ranks_between(region.first_rank, region.last_rank), period_of(region),
-                     format_span(region.lost), region.cause, name_of(region.activity),
+                     cost_of(region.lost, report), region.cause, name_of(region.activity),
                      evidence_of(region));
     }
     return rows.empty()
@@ -85,8 +85,9 @@ std::string regions_html(const std::vector<SlowRegion>& regions) {
                      rows + "</table></div>\n";
 }
 
-std::string nodes_html(std::vector<NodeLoss> nodes) {
-    constexpr std::size_t most_nodes = 8;
+std::string nodes_html(const VarianceReport& report) {
+    std::vector<NodeLoss> nodes = report.nodes;
+    constexpr std::size_t most_nodes = 5;
     std::ranges::stable_sort(nodes, std::greater(), &NodeLoss::lost);
     if (nodes.size() < 2 || nodes.front().lost <= RealSeconds()) {
         return "";
@@ -97,7 +98,7 @@ std::string nodes_html(std::vector<NodeLoss> nodes) {
                                        : "");
     for (const NodeLoss& node : std::span(nodes).first(std::min(nodes.size(), most_nodes))) {
         text += html("<tr><td>{}<td>{}<td><i style='width:{}%'></i>\n", node.node,
-                     format_span(node.lost), std::lround(100 * node.lost / nodes.front().lost));
+                     cost_of(node.lost, report), std::lround(100 * node.lost / nodes.front().lost));
     }
     return text + "</table>\n";
 }
@@ -119,7 +120,7 @@ std::string step_html(const StepRecord& step, bool is_open) {
     for (const HeatMap& map : report.heat_maps) {
         text += map_html(map, report.ranks);
     }
-    return text + regions_html(report.regions) + nodes_html(report.nodes) + "</details>\n";
+    return text + regions_html(report) + nodes_html(report) + "</details>\n";
 }
 
 std::string steps_html(const JobRecord& record) {

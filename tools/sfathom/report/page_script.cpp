@@ -5,15 +5,15 @@ namespace fathom::report {
 
 const std::string_view page_script = R"js(
 "use strict";
-const FULL_SPEED = 250, NO_DATA = 255, LEFT = 76, TOP = 6, BOTTOM = 24;
+const FULL_SPEED = 250, NO_DATA = 255, LEFT = 76, TOP = 8, BOTTOM = 24;
 const colour = name => getComputedStyle(document.body).getPropertyValue(name);
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
 
-// One RGB triple for each speed, from the style sheet's ramp, which ends at a quarter of full speed.
+// One RGB triple for each speed, from the style sheet's ramp: 95% of full speed down to 25%.
 function palette() {
   const stops = colour("--heat").match(/#\w+/g).map(hex => hex.match(/\w\w/g).map(x => parseInt(x, 16)));
   return Array.from({length: FULL_SPEED + 1}, (_, speed) => {
-    const place = Math.min((1 - speed / FULL_SPEED) / 0.75, 0.9999) * (stops.length - 1);
+    const place = clamp((0.95 - speed / FULL_SPEED) / 0.7, 0, 0.9999) * (stops.length - 1);
     const low = Math.floor(place);
     return stops[low].map((part, i) => part + (stops[low + 1][i] - part) * (place - low));
   });
@@ -145,7 +145,7 @@ class HeatMap {
     const pen = this.canvas.getContext("2d"), x = this.x(box.begin), y = this.y(box.first);
     pen.save();
     pen.beginPath();
-    pen.rect(LEFT - 3, TOP - 3, this.width + 4, this.height + 6);
+    pen.rect(LEFT - 5, TOP - 5, this.width + 6, this.height + 10);
     pen.clip();
     pen.strokeStyle = colour("--mark");
     pen.lineWidth = 1.5;

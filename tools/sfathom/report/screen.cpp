@@ -51,6 +51,28 @@ const HeatMap* telling_map(const VarianceReport& report) {
     return &*found;
 }
 
+// The last line takes all that is left. A number stays on one line with its unit.
+std::vector<std::string> wrapped(std::string_view text, std::size_t width, std::size_t most_lines) {
+    std::vector<std::string> phrases;
+    for (const auto word : split(text, " ")) {
+        if (!phrases.empty() && parse_number<double>(phrases.back())) {
+            phrases.back().append(" ").append(word);
+        } else {
+            phrases.emplace_back(word);
+        }
+    }
+    std::vector<std::string> lines;
+    for (const std::string& phrase : phrases) {
+        if (!lines.empty() &&
+            (lines.size() == most_lines || width_of(lines.back()) + width_of(phrase) < width)) {
+            lines.back().append(" ").append(phrase);
+        } else {
+            lines.push_back(phrase);
+        }
+    }
+    return lines;
+}
+
 class Drawing {
 public:
     Drawing(const Story& story, const Screen& screen, const Room& room)
@@ -89,24 +111,17 @@ private:
 
     void add_gap() { text_ += room_.is_airy ? "\n" : ""; }
 
+    // `mark` starts the first line, and the others are indented as far.
     void add_paragraph(std::string_view title, std::string_view text, std::string_view style = {},
-                       std::size_t indent = 0) {
+                       std::string_view mark = {}) {
+        const std::size_t indent = width_of(mark);
         const std::size_t width = screen_.columns - margin - indent;
-        const std::string safe = escape_terminal(text);
-        std::vector<std::string> lines;
-        for (const auto word : split(safe, " ")) {
-            const bool is_last = lines.size() == room_.lines_per_paragraph;
-            if (!lines.empty() && (is_last || width_of(lines.back()) + width_of(word) < width)) {
-                lines.back().append(" ").append(word);
-            } else {
-                lines.emplace_back(word);
-            }
-        }
+        const auto lines = wrapped(escape_terminal(text), width, room_.lines_per_paragraph);
         for (const std::string& line : lines) {
             left_out_ = left_out_ || width_of(line) > width;
             const std::string shown = cut_to(line, width, "…");
-            add_line(styled(bold, std::string(title)) +
-                     std::string(margin + indent - title.size(), ' ') +
+            add_line(styled(bold, std::string(title)) + std::string(margin - title.size(), ' ') +
+                     (&line == lines.data() ? std::string(mark) : std::string(indent, ' ')) +
                      (style.empty() ? shown : styled(style, shown)));
             title = "";
         }
@@ -122,7 +137,8 @@ private:
     void add_topic(const Topic& topic) {
         std::string_view title = topic.title;
         for (const std::string& paragraph : some_of(topic.paragraphs, room_.paragraphs)) {
-            add_paragraph(std::exchange(title, ""), paragraph);
+            add_paragraph(std::exchange(title, ""), paragraph, {},
+                          topic.paragraphs.size() > 1 ? "- " : "");
         }
     }
 
@@ -142,7 +158,7 @@ private:
             if (const HeatMap* map = telling_map(report)) {
                 add_map(*map, report.ranks);
             }
-            add_regions(report.regions);
+            add_regions(report);
             if (steps.size() > 1) {
                 add_gap();
             }
@@ -165,14 +181,14 @@ private:
                                            format_span(length), width / 3)));
     }
 
-    void add_regions(const std::vector<SlowRegion>& regions) {
-        const auto shown = some_of(regions, room_.regions);
+    void add_regions(const VarianceReport& report) {
+        const auto shown = some_of(report.regions, room_.regions);
         std::vector<std::array<std::string, 4>> rows{{"Ranks", "Period", "Lost", "Cause"}};
         std::array<std::size_t, 3> widths{5, 6, 4};
         for (const SlowRegion& region : shown) {
             rows.push_back(
                 {ranks_between(region.first_rank, region.last_rank), period_of(region),
-                 format_span(region.lost),
+                 cost_of(region.lost, report),
                  fmt::format("{} in {}", escape_terminal(region.cause), name_of(region.activity))});
             for (std::size_t index = 0; index < widths.size(); ++index) {
                 widths[index] = std::max(widths[index], rows.back()[index].size());
@@ -191,7 +207,7 @@ private:
         for (std::size_t index = 0; index < shown.size(); ++index) {
             add_line(std::string(margin, ' ') + line_of(rows[index + 1]));
             if (room_.is_airy) {
-                add_paragraph("", evidence_of(shown[index]), faint, 2);
+                add_paragraph("", evidence_of(shown[index]), faint, "  ");
             }
         }
     }

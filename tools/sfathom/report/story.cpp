@@ -79,6 +79,7 @@ Paragraphs wait_story(const JobRecord& record) {
         text += fmt::format(" ({} of it eligible)", format_span(eligible));
     }
     text += labelled(": ", joined(reasons)) + ".";
+    text += job.start || job.end ? "" : " sfathom queue says why, and when it should start.";
     if (note.mode == "advise" && note.advised_start && job.start &&
         *job.start - *note.advised_start > 1min) {
         text += fmt::format(" With fathom_mode=on, the plan had it start {} earlier.",
@@ -126,13 +127,14 @@ Paragraphs board_story(const JobRecord& record) {
     for (const FpgaUse& use : boards_by_node(record)) {
         paragraphs.push_back(fmt::format(
             "{} of {} slots of {} on {}: {}.", use.slots, use.board_slots, use.board, use.node,
-            joined({fmt::format("busy {} and waiting {} of {}", percent(use.busy, use.held),
-                                percent(use.waited, use.held), format_span(use.held)),
-                    use.borrowed > 100ms ? format_span(use.borrowed) + " borrowed" : "",
-                    fmt::format("{} of {} memory", size_of(use.peak_memory_bytes),
-                                size_of(use.memory_quota_bytes)),
-                    counted(use.reloads, "reload"),
-                    use.energy_joules ? fmt::format("{:.0f} J", *use.energy_joules) : ""})));
+            joined(
+                {fmt::format("busy {} and waiting {} of {}", percent(use.busy, use.held),
+                             percent(use.waited, use.held), format_span(use.held)),
+                 use.borrowed > 100ms ? format_span(use.borrowed) + " borrowed" : "",
+                 fmt::format("{} of {} memory", size_of(use.peak_memory_bytes),
+                             size_of(use.memory_quota_bytes)),
+                 counted(use.reloads, "reload"),
+                 use.energy_joules ? fmt::format("{:.3g} Wh", *use.energy_joules / 3600) : ""})));
     }
     return paragraphs;
 }
@@ -197,7 +199,7 @@ Story story_of(const JobRecord& record, std::optional<std::uint32_t> step_id) {
                   labelled("partition ", job.partition),
                   job.key.restarts > 0 ? "after " + counted(job.key.restarts, "requeue") : ""})}},
         {"Waited", wait_story(record)},
-        {"Ran", run_story(job)}};
+        {job.end ? "Ran" : "Running", run_story(job)}};
 
     Paragraphs advice;
     for (const StepRecord* step : story.steps) {
@@ -228,7 +230,14 @@ std::string period_of(const SlowRegion& region) {
            format_duration(std::chrono::ceil<Seconds>(region.end));
 }
 
+std::string cost_of(RealSeconds lost, const VarianceReport& report) {
+    return format_span(lost / std::max(report.ranks, 1U));
+}
+
 std::string evidence_of(const SlowRegion& region) {
+    if (region.cause == "network") {
+        return joined({region.evidence, labelled("at ", region.call_site)}, "; ");
+    }
     const std::string culprit =
         joined({fmt::format("rank {}", region.culprit_rank) + labelled(" on ", region.node),
                 region.place});
@@ -238,8 +247,7 @@ std::string evidence_of(const SlowRegion& region) {
 
 std::string coverage_of(const VarianceReport& report) {
     return fmt::format("{} of the time could be judged{}.",
-                       percent(report.covered, report.observed),
-                       labelled("; signals: ", report.tier));
+                       percent(report.covered, report.observed), labelled(", from ", report.tier));
 }
 
 std::size_t rows_of(const HeatMap& map) {

@@ -26,6 +26,9 @@ std::string ranks_between(std::uint32_t first, std::uint32_t last);
 
 std::string period_of(const SlowRegion& region);
 
+// What a loss that is summed over ranks added to the run.
+std::string cost_of(RealSeconds lost, const VarianceReport& report);
+
 // Who was at fault, where, and how that is known.
 std::string evidence_of(const SlowRegion& region);
 

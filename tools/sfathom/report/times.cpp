@@ -101,14 +101,22 @@ std::optional<Timestamp> parse_calendar(std::string_view text, Timestamp present
     std::tm parts = local(present);
     parts.tm_hour = parts.tm_min = parts.tm_sec = 0;
     parts.tm_isdst = -1;
-    while (take_date(text, present, parts) || take_clock(text, parts)) {
-        if (text.empty()) {
-            return date_of(parts).ok() ? std::optional(Timestamp(Seconds(std::mktime(&parts))))
-                                       : std::nullopt;
-        }
-        text = trim(text.substr(1));
+    const auto skip_separator = [&] {
+        text = trim(text.substr(std::min<std::size_t>(1, text.size())));
+    };
+    const bool clock_is_first = take_clock(text, parts);
+    if (clock_is_first) {
+        skip_separator();
     }
-    return std::nullopt;
+    const bool has_date = take_date(text, present, parts);
+    if (has_date && !clock_is_first) {
+        skip_separator();
+        take_clock(text, parts);
+    }
+    if (!text.empty() || !(has_date || clock_is_first) || !date_of(parts).ok()) {
+        return std::nullopt;
+    }
+    return Timestamp(Seconds(std::mktime(&parts)));
 }
 
 const char* relative_format(const std::tm& time) {
