@@ -66,7 +66,8 @@ private:
     // The open runs, and the ended ones that a late piece may belong to.
     Status load(std::span<const Piece> pieces) {
         const auto take_open = [&](JobRecord&& record) { keep(std::move(record)).is_open = true; };
-        Status read = read_shelf(open_shelf_, nullptr, take_open, merger_.warn);
+        Status read =
+            read_shelf(open_shelf_, nullptr, take_open, store_.keeping(open_shelf_, merger_.warn));
         WantedIds wanted{.families = false};
         for (const Piece& piece : pieces) {
             wanted.ids.insert(piece.job.job_id);
@@ -274,7 +275,7 @@ Result<bool> Merger::merge_incoming(Timestamp time) const {
         }
         size += bytes->size();
         std::vector<std::vector<Piece>> lists;
-        read_frames(*bytes, path, into(lists), warn);
+        read_frames(*bytes, path, into(lists), store.keeping(path, warn));
         std::ranges::move(lists | std::views::join, std::back_inserter(pieces));
     }
     // slurmctld's pieces go first, since they tell when each run was.
@@ -287,11 +288,16 @@ Result<bool> Merger::merge_incoming(Timestamp time) const {
             }
         }
     }
+    // One user's trouble holds up nobody else: those pieces wait for the next sweep.
     for (const auto& [shelf, own_pieces] : by_shelf) {
-        if (auto merged = UserPass(*this, shelf.first, shelf.second).run(own_pieces, time);
-            !merged) {
+        const Status merged = UserPass(*this, shelf.first, shelf.second).run(own_pieces, time);
+        if (merged) {
+            continue;
+        }
+        if (!replace_file(store.deferred() / unique_name(), frame(encode(own_pieces)), 0640)) {
             return failure_of(merged);
         }
+        warn(fmt::format("{}; some records of user {} wait", merged.error().message, shelf.first));
     }
     for (const Path& path : batches) {
         if (::unlink(path.c_str()) != 0) {
@@ -312,9 +318,14 @@ Status Merger::sweep(Timestamp time) const {
         const auto part = parse_number<std::uint32_t>(split_once(name, '.').second);
         if (auto swept = user && part ? UserPass(*this, *user, *part).run({}, time) : Status();
             !swept) {
-            return swept;
+            warn(swept.error().message);
         }
     }
+    for (const std::string& name :
+         names_in(store.deferred()).value_or(std::vector<std::string>())) {
+        std::filesystem::rename(store.deferred() / name, store.incoming() / name);
+    }
+    remove_old_drafts(store.deferred());
     remove_old_drafts(store.incoming());
     remove_old_drafts(store.ids());
     const auto long_ago = std::chrono::file_clock::now() - longest_wait_for_profiles;

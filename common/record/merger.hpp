@@ -20,7 +20,8 @@ struct Merger {
     // Says whether there was anything to merge.
     [[nodiscard]] Result<bool> merge_incoming(Timestamp time) const;
 
-    // Shelves the runs that have settled since their last piece, and clears away leftovers.
+    // Shelves the runs that have settled since their last piece, gives deferred pieces another try,
+    // and clears away leftovers.
     [[nodiscard]] Status sweep(Timestamp time) const;
 };
 

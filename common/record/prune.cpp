@@ -36,10 +36,12 @@ struct Pruner {
                 kept.push_back(std::move(record));
             }
         };
-        return read_shelf(file, nullptr, take, warn).and_then([&] {
-            const bool changes = !dry_run && (all_are_old || count > count_before);
-            return changes ? replace_shelf(store, file, user, kept) : Status();
-        });
+        return read_shelf(file, nullptr, take,
+                          all_are_old || dry_run ? warn : store.keeping(file, warn))
+            .and_then([&] {
+                const bool changes = !dry_run && (all_are_old || count > count_before);
+                return changes ? replace_shelf(store, file, user, kept) : Status();
+            });
     }
 
     // The lock is taken for one folder at a time, so that new records keep arriving.

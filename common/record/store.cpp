@@ -50,9 +50,9 @@ Path Store::details_of(const JobRecord& record) const {
 
 Status Store::create() const {
     // Users may pass through to their own files, but not see whose files there are.
-    const std::pair<Path, mode_t> folders[] = {{incoming(), 0750}, {profiles(), 0750},
-                                               {open(), 0751},     {details(), 0751},
-                                               {ended(), 0755},    {ids(), 0755}};
+    const std::pair<Path, mode_t> folders[] = {
+        {incoming(), 0750}, {deferred(), 0750}, {damaged(), 0750}, {profiles(), 0750},
+        {open(), 0751},     {details(), 0751},  {ended(), 0755},   {ids(), 0755}};
     for (const auto& [folder, mode] : folders) {
         if (auto made = make_folder(folder, mode); !made) {
             return made;
@@ -95,6 +95,16 @@ Status Store::write_for(uid_t reader, const Path& path, std::string_view bytes) 
         return fail_errno("cannot write {}", path.native());
     }
     return written;
+}
+
+Warn Store::keeping(const Path& file, const Warn& warn) const {
+    return [folder = damaged(), file, warn](const std::string& message) {
+        struct stat facts {};
+        ::stat(file.c_str(), &facts);
+        const Path kept = folder / fmt::format("{}.{}", file.filename().native(), facts.st_ino);
+        const bool is_kept = ::link(file.c_str(), kept.c_str()) == 0;
+        warn(is_kept ? fmt::format("{}; the file is kept as {}", message, kept.native()) : message);
+    };
 }
 
 Result<std::string> read_store_file(const Path& path) {

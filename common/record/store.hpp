@@ -35,6 +35,8 @@ public:
 
     [[nodiscard]] const Path& top() const { return top_; }
     [[nodiscard]] Path incoming() const { return top_ / "incoming"; }
+    [[nodiscard]] Path deferred() const { return top_ / "deferred"; }
+    [[nodiscard]] Path damaged() const { return top_ / "damaged"; }
     [[nodiscard]] Path open() const { return top_ / "open"; }
     [[nodiscard]] Path ended() const { return top_ / "ended"; }
     [[nodiscard]] Path ids() const { return top_ / "ids"; }
@@ -54,6 +56,10 @@ public:
 
     // Replaces a file, which only admins and `reader` can then read.
     [[nodiscard]] Status write_for(uid_t reader, const Path& path, std::string_view bytes) const;
+
+    // For reading a file that is then rewritten or removed. A warning also keeps the file in
+    // `damaged`, since an admin or a later Fathom may make sense of what was skipped.
+    [[nodiscard]] Warn keeping(const Path& file, const Warn& warn) const;
 
 private:
     Path top_;

@@ -98,6 +98,26 @@ TEST_CASE("a damaged record is named and skipped, and a damaged index hides noth
     CHECK(site.records_of(3).size() == 1);
 }
 
+TEST_CASE("a file that is rewritten without its damaged part is kept") {
+    const ScratchStore site;
+    site.scratch.write("open/1000.0", "rubbish");
+    site.merge({piece_of(sample_job(1, 1000))}, noon);
+    CHECK(site.records().size() == 1);
+    const std::filesystem::directory_iterator kept(site.store.damaged());
+    CHECK(read_store_file(kept->path()).value() == "rubbish");
+}
+
+TEST_CASE("one user's unreadable file holds up only that user, and only until it is mended") {
+    const ScratchStore site;
+    std::filesystem::create_directories(site.store.open() / "1000.0");
+    site.merge({piece_of(sample_job(1, 1000)), piece_of(sample_job(2, 1001))});
+    CHECK(site.records().at(0).facts.key.uid == 1001);
+    std::filesystem::remove(site.store.open() / "1000.0");
+    REQUIRE(site.merger.sweep(noon));
+    site.merge_waiting(noon);
+    CHECK(site.records().size() == 2);
+}
+
 TEST_CASE("no bytes crash the reader or pass for another record") {
     const ScratchStore site;
     const JobFacts job = sample_job(1, 1000);

@@ -1,9 +1,9 @@
 // On the controller: publishes the planner's latest plan in the store, within PrivateData.
+#include "common/folder_watch.hpp"
 #include "common/record/folders.hpp"
 #include "common/record/store.hpp"
 #include "common/slurm_conf.hpp"
 #include "select/live/plan_store.hpp"
-#include "tools/fathomd/records/watch.hpp"
 #include "tools/fathomd/service.hpp"
 
 #include <sys/stat.h>

@@ -60,7 +60,9 @@ Status print_totals(const Arguments& arguments, const Store& store, const Select
             if (truncates) {
                 truncate_to_window(record, selection.query);
             }
-            totals.add(record);
+            if (selection.is_on_nodes(record.facts)) {
+                totals.add(record);
+            }
         };
         return selection.read(store, add).and_then([&] {
             return print_rows(arguments, "totals", totals.columns(), totals.rows());

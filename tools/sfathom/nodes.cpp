@@ -1,5 +1,4 @@
 // sfathom nodes: ranks the nodes by the time that jobs lost on them.
-#include "common/hostlist.hpp"
 #include "tools/sfathom/command.hpp"
 #include "tools/sfathom/report/listing.hpp"
 #include "tools/sfathom/report/node_tally.hpp"
@@ -45,11 +44,11 @@ std::vector<Value> row_of(const std::string& name, const NodeTally& node) {
             node.last_slow ? *node.last_slow : Value()};
 }
 
-Status print_nodes(const Arguments& arguments, const NodeTallies& nodes) {
-    const auto wanted = expand_hostlist(arguments.value("nodelist").value_or(""));
+Status print_nodes(const Arguments& arguments, const NodeTallies& nodes,
+                   const std::set<std::string>& wanted) {
     std::vector<const NodeTallies::value_type*> ranked;
     for (const auto& node : nodes) {
-        if (wanted->empty() || std::ranges::count(*wanted, node.first) > 0) {
+        if (wanted.empty() || wanted.contains(node.first)) {
             ranked.push_back(&node);
         }
     }
@@ -86,7 +85,7 @@ Result<int> run(const Arguments& arguments) {
     NodeTallies nodes;
     return selection
         ->read(site->store, [&](const JobRecord& record) { tally_nodes(nodes, record); })
-        .and_then([&] { return print_nodes(arguments, nodes); })
+        .and_then([&] { return print_nodes(arguments, nodes, selection->nodes); })
         .map([] { return 0; });
 }
 

@@ -1,8 +1,8 @@
 // On each node: turns the files that tasks left in their step's folder into a piece of the record.
+#include "common/folder_watch.hpp"
 #include "common/record/step_handover.hpp"
 #include "spank/shmem/usage.hpp"
 #include "spank/variance/analysis.hpp"
-#include "tools/fathomd/records/watch.hpp"
 #include "tools/fathomd/service.hpp"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
 // On slurmctld's hosts: merges what all hosts have shipped. Compute nodes are spared the analysis.
+#include "common/folder_watch.hpp"
 #include "common/record/folders.hpp"
 #include "common/record/merger.hpp"
 #include "common/slurm_conf.hpp"
@@ -6,7 +7,6 @@
 #include "spank/shmem/usage.hpp"
 #include "spank/variance/analysis.hpp"
 #include "tools/fathomd/records/commenter.hpp"
-#include "tools/fathomd/records/watch.hpp"
 #include "tools/fathomd/service.hpp"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // On each node: writes the summary to a batch job's standard error, once its steps are analysed.
+#include "common/folder_watch.hpp"
 #include "common/record/query.hpp"
 #include "common/record/summary_request.hpp"
 #include "common/record/wording.hpp"
-#include "tools/fathomd/records/watch.hpp"
 #include "tools/fathomd/service.hpp"
 
 #include <algorithm>

@@ -54,6 +54,11 @@ void check_store(const Settings& settings, Findings& findings) {
         findings.push_back(
             {Verdict::broken, fmt::format("records have waited {} to be merged", *age),
              "See to fathomd on the SlurmctldHost, and give all hosts the same store"});
+    } else if (const auto stuck = names_in(store.deferred(), 1); stuck && !stuck->empty()) {
+        findings.push_back(
+            {Verdict::broken,
+             fmt::format("records in {} could not be merged", store.deferred().native()),
+             "The log of fathomd on the SlurmctldHost says why"});
     } else if (lacks_acls(store.top())) {
         findings.push_back(
             {Verdict::warning,

@@ -190,7 +190,7 @@ Status print_jobs(const Arguments& arguments, const Store& store, const Selectio
                         {job.submit, job.key.restarts},
                         {job.array_job_id, job.array_task_id},
                         {},
-                        render(record)});
+                        selection.is_on_nodes(job) ? render(record) : ""});
         for (const SortKey& key : *keys) {
             jobs.back().sort_values.push_back(sort_value(*key.field, record));
         }
@@ -201,6 +201,7 @@ Status print_jobs(const Arguments& arguments, const Store& store, const Selectio
     if (!arguments.has("duplicates")) {
         keep_latest_runs(jobs);
     }
+    std::erase_if(jobs, [](const ListedJob& job) { return job.text.empty(); });
     sort(jobs, *keys);
     std::vector<std::string> texts(jobs.size());
     std::ranges::transform(jobs, texts.begin(), [](ListedJob& job) { return std::move(job.text); });

@@ -162,18 +162,10 @@ void choose_by_names(const Arguments& arguments, Selection& selection) {
 }
 
 Status choose_nodes(const Arguments& arguments, Selection& selection) {
-    const auto list = arguments.value("nodelist");
-    return !list ? Status()
-                 : expand_hostlist(*list).map([&](const std::vector<std::string>& names) {
-                       selection.tests.emplace_back(
-                           [wanted = std::set(names.begin(), names.end())](const JobFacts& job) {
-                               const auto nodes = expand_hostlist(job.node_list);
-                               return nodes &&
-                                      std::ranges::any_of(*nodes, [&](const std::string& node) {
-                                          return wanted.contains(node);
-                                      });
-                           });
-                   });
+    return expand_hostlist(arguments.value("nodelist").value_or(""))
+        .map([&](const std::vector<std::string>& names) {
+            selection.nodes.insert(names.begin(), names.end());
+        });
 }
 
 Status choose_sizes(const Arguments& arguments, Selection& selection) {
@@ -231,6 +223,13 @@ bool Selection::shows(const JobFacts& job, std::optional<std::uint32_t> step_id)
     return any_pattern(jobs, job, [&](const JobPattern& pattern) {
         return !pattern.step_id || pattern.step_id == step_id;
     });
+}
+
+bool Selection::is_on_nodes(const JobFacts& job) const {
+    const auto is_wanted = [&](const std::string& node) { return nodes.contains(node); };
+    return nodes.empty() ||
+           std::ranges::any_of(expand_hostlist(job.node_list).value_or(std::vector<std::string>()),
+                               is_wanted);
 }
 
 Status Selection::read(const Store& store, const RecordTaker& take) const {

@@ -24,6 +24,10 @@ struct Selection {
     Query query;
     std::vector<JobPattern> jobs;
     std::vector<JobTest> tests;
+    std::set<std::string> nodes; // empty: any
+
+    // Apart from the tests, since sacct asks this only after it has chosen a job's last run.
+    [[nodiscard]] bool is_on_nodes(const JobFacts& job) const;
 
     // Whether the job's own row (with no step), or the row of this step, is asked for.
     [[nodiscard]] bool shows(const JobFacts& job, std::optional<std::uint32_t> step_id) const;

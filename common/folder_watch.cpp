@@ -1,14 +1,13 @@
 // Waits for work without polling.
-#include "tools/fathomd/records/watch.hpp"
+#include "common/folder_watch.hpp"
 
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <sys/inotify.h>
 #include <unistd.h>
 
 #include <array>
 
-namespace fathom::daemon {
+namespace fathom {
 
 void await_input(const Descriptor& source, const std::stop_token& stop,
                  std::chrono::milliseconds at_most) {
@@ -18,8 +17,9 @@ void await_input(const Descriptor& source, const std::stop_token& stop,
     ::poll(sources.data(), sources.size(), static_cast<int>(at_most.count()));
 }
 
-FolderWatch::FolderWatch(const Path& folder) : events_(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
-    ::inotify_add_watch(events_.get(), folder.c_str(), IN_MOVED_TO);
+FolderWatch::FolderWatch(const Path& folder, std::uint32_t events)
+    : events_(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+    ::inotify_add_watch(events_.get(), folder.c_str(), events);
 }
 
 void FolderWatch::await(const std::stop_token& stop, std::chrono::milliseconds at_most) const {
@@ -29,4 +29,4 @@ void FolderWatch::await(const std::stop_token& stop, std::chrono::milliseconds a
     }
 }
 
-} // namespace fathom::daemon
+} // namespace fathom

@@ -3,19 +3,22 @@
 
 #include "common/files.hpp"
 
+#include <sys/inotify.h>
+
 #include <chrono>
 #include <stop_token>
 
-namespace fathom::daemon {
+namespace fathom {
 
-// Returns when the descriptor can be read, fathomd is told to stop, or the time is up.
+// Returns when the descriptor can be read, a stop is requested, or the time is up.
 void await_input(const Descriptor& source, const std::stop_token& stop,
                  std::chrono::milliseconds at_most);
 
-// Sees the files that this host renames into a folder; those of other hosts go unseen.
+// Sees what this host does in a folder; what other hosts do goes unseen.
 class FolderWatch {
 public:
-    explicit FolderWatch(const Path& folder);
+    // `events` are those of inotify(7).
+    explicit FolderWatch(const Path& folder, std::uint32_t events = IN_MOVED_TO);
 
     void await(const std::stop_token& stop, std::chrono::milliseconds at_most) const;
 
@@ -23,4 +26,4 @@ private:
     Descriptor events_;
 };
 
-} // namespace fathom::daemon
+} // namespace fathom
