@@ -37,13 +37,8 @@ Result<shmem::Wishes> read_wishes() {
     return shmem::wishes_from(value_of(options[0]), value_of(options[1]), value_of(options[2]));
 }
 
-std::ptrdiff_t rdma_devices() {
-    std::error_code none;
-    return std::distance(std::filesystem::directory_iterator("/sys/class/infiniband", none), {});
-}
-
 shmem::Share share_of(const Step& step) {
-    shmem::Share share{.has_rdma = rdma_devices() > 0};
+    shmem::Share share;
     spank_get_item(step.handle, S_JOB_LOCAL_TASK_COUNT, &share.tasks);
     spank_get_item(step.handle, S_JOB_NNODES, &share.nodes);
     spank_get_item(step.handle, S_STEP_ALLOC_MEM, &share.megabytes);
@@ -55,7 +50,8 @@ shmem::Share share_of(const Step& step) {
 
 // In a program of its own, which inherits the task's CPUs: UCX must stay out of slurmstepd.
 std::string nearest_nics() {
-    if (rdma_devices() < 2) {
+    std::error_code none;
+    if (std::distance(std::filesystem::directory_iterator("/sys/class/infiniband", none), {}) < 2) {
         return "";
     }
     return std::string(trim(output_of({library_folder() / "nearest-nics"}).value_or("")));
@@ -84,6 +80,9 @@ Status begin_task(Step& step) {
     }
     if (step.step_id != batch_step && step.get("SLURM_PROCID") == "0") {
         std::ranges::for_each(setup.messages, tell_user);
+        if (step.wants_shmem && !std::filesystem::exists(library_folder() / shmem::preload_name)) {
+            tell_user("the OpenSHMEM preload is not installed; the step runs without it");
+        }
     }
     if (step.wants_shmem) {
         step.preload(shmem::preload_name);

@@ -16,6 +16,7 @@ inline constexpr const char* contexts_variable = "FATHOM_SHMEM_CONTEXTS";
 // One of direct_names.
 inline constexpr const char* direct_variable = "FATHOM_SHMEM_DIRECT";
 // The heap size that Fathom chose, by which the preload tells it from one that the user set later.
+// Without the standard variable, it is an offer that the preload takes where that is safe.
 inline constexpr const char* heap_variable = "FATHOM_SHMEM_HEAP";
 
 // OpenSHMEM's own variable for the heap size, then the older ones that libraries still read.

@@ -15,9 +15,6 @@ constexpr const char* ledger_variable = "FATHOM_SHMEM_SET";
 // A context costs milliseconds and megabytes, and an unbound task may be given a whole node.
 constexpr std::uint32_t largest_automatic_pool = 64;
 
-// The largest default heap among the libraries: Sandia OpenSHMEM's.
-constexpr std::uint64_t largest_default_heap = 512 * megabyte;
-
 class Editor {
 public:
     explicit Editor(const Lookup& environment) : environment_(environment) {
@@ -99,11 +96,7 @@ std::optional<std::uint64_t> heap_size(const Wishes& wishes, const Share& share,
         return wishes.heap.number;
     }
     const auto bytes = heap_from_memory(share, environment);
-    if (wishes.heap_is_implied) {
-        // Unasked, the heap may only grow, and only where pages that are not used cost nothing.
-        return bytes > largest_default_heap && !share.has_rdma ? bytes : std::nullopt;
-    }
-    if (!bytes) {
+    if (!bytes && !wishes.heap_is_implied) {
         editor.tell("--shmem-heap=auto cannot tell the memory of every task, and leaves the heap "
                     "as it is; use --shmem-heap=SIZE");
     }
@@ -136,8 +129,10 @@ Setup set_up_task(const Wishes& wishes, const Share& share, const Lookup& enviro
     if (wishes.heap && !(wishes.heap_is_implied && is_heterogeneous)) {
         if (const auto bytes = heap_size(wishes, share, environment, editor)) {
             const std::string size = fmt::format("{}M", (*bytes + megabyte - 1) / megabyte);
-            editor.set(standard_heap_variable, size);
             editor.set(heap_variable, size);
+            if (!wishes.heap_is_implied) {
+                editor.set(standard_heap_variable, size);
+            }
         }
     }
 

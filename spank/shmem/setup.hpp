@@ -18,7 +18,6 @@ struct Share {
     std::uint32_t tasks = 1;
     std::uint64_t megabytes = 0; // 0: memory is not allocated
     std::uint32_t nodes = 1;     // of the whole step
-    bool has_rdma = false;
 };
 
 using Lookup = std::function<std::optional<std::string>(const char* variable)>;

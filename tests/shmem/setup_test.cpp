@@ -70,7 +70,7 @@ TEST_CASE("a step takes back what the batch script's step set, but not what the 
     task.share = {.cpus = 2, .tasks = 1, .megabytes = 4000};
     task.start("auto");
     CHECK(task.variables["SHMEM_OFI_STX_MAX"] == "3");
-    CHECK(task.variables["SHMEM_SYMMETRIC_SIZE"] == "2000M");
+    CHECK(task.variables["SHMEM_PREALLOC_CTXS"] == "2");
     CHECK(task.start("off") == Variables{{"SHMEM_MAX_CTX", "77"}});
 }
 
@@ -86,12 +86,10 @@ TEST_CASE("a heap size is written as every library reads it") {
     CHECK(Task().start(nullptr, nullptr, "5000k")["SHMEM_SYMMETRIC_SIZE"] == "5M");
 }
 
-TEST_CASE("unasked, the heap neither shrinks nor grows where RDMA would lock it") {
-    CHECK(Task().start("auto")["SHMEM_SYMMETRIC_SIZE"] == "2000M");
-    CHECK_FALSE(Task{{}, {.megabytes = 600}}.start("auto").contains("SHMEM_SYMMETRIC_SIZE"));
-    Task with_rdma{{}, {.megabytes = 8000, .has_rdma = true}};
-    CHECK_FALSE(with_rdma.start("auto").contains("SHMEM_SYMMETRIC_SIZE"));
-    CHECK(with_rdma.start("auto", nullptr, "auto")["SHMEM_SYMMETRIC_SIZE"] == "4000M");
+TEST_CASE("unasked, a heap size is only offered to the preload") {
+    CHECK(Task().start("auto")[heap_variable] == "2000M");
+    CHECK_FALSE(Task().start("auto").contains("SHMEM_SYMMETRIC_SIZE"));
+    CHECK(Task().start("auto", nullptr, "auto")["SHMEM_SYMMETRIC_SIZE"] == "2000M");
 }
 
 TEST_CASE("nodes with unequal numbers of tasks come to the same heap, or to none") {
@@ -123,7 +121,7 @@ TEST_CASE("an automatic heap that cannot be sized says so") {
 TEST_CASE("a heterogeneous job gets nothing that its other components would have to match") {
     Task task{{{"SLURM_HET_SIZE", "2"}}};
     CHECK(task.start("auto", "all")[direct_variable] == "heap");
-    CHECK_FALSE(task.variables.contains("SHMEM_SYMMETRIC_SIZE"));
+    CHECK_FALSE(task.variables.contains(heap_variable));
 }
 
 } // namespace

@@ -1,6 +1,7 @@
 // Where the symmetric memory of the node's other PEs lies in this process.
 #include "spank/shmem/preload/direct.hpp"
 
+#include "spank/shmem/preload/process.hpp"
 #include "spank/shmem/preload/report.hpp"
 
 #include <strings.h>
@@ -14,12 +15,12 @@ namespace {
 constinit Next<void*(const void*, int)> library_pointer("shmem_ptr");
 
 unsigned heaps_in_reach = 0;
+bool could_ask_for_all = false;
 
 // An atomic of the processor and one of a NIC on the same word can both succeed. So either no PE
 // needs the library for any, or the user has told UCX to use the processor too.
 bool processor_may_do_atomics() {
-    for (const char* variable :
-         {"OSHMEM_UCX_ATOMIC_MODE", "UCX_OSHMEM_ATOMIC_MODE", "UCX_ATOMIC_MODE"}) {
+    for (const char* variable : {"OSHMEM_UCX_ATOMIC_MODE", "UCX_ATOMIC_MODE"}) {
         if (const char* mode = std::getenv(variable)) {
             return ::strcasecmp(mode, "cpu") == 0;
         }
@@ -51,7 +52,8 @@ void Region::extend(const void* start, std::size_t bytes) {
     end = std::max(end.load(), first + bytes);
 }
 
-void open(int pes) {
+void open(int pes, Direct requested) {
+    could_ask_for_all = requested == Direct::heap && value_of("SLURM_STEP_NUM_NODES") == "1";
     auto* shifts = static_cast<std::atomic<Shift>*>(std::calloc(2UL * pes, sizeof(Shift)));
     if (shifts != nullptr) {
         map.heap.shifts = shifts;
@@ -72,6 +74,10 @@ void add_allocation(const void* start, std::size_t bytes) {
 
 bool reaches_every_heap() {
     return heaps_in_reach == map.pes;
+}
+
+bool lacks_only_static_data() {
+    return could_ask_for_all && (map.heap.end == 0 || (map.atomics && reaches_every_heap()));
 }
 
 Direct in_effect() {

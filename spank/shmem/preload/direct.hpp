@@ -69,13 +69,16 @@ inline Peers peer_bit(int pe) {
 }
 
 // Inside shmem_init. Until this, nothing is in reach.
-void open(int pes);
+void open(int pes, Direct requested);
 
 // The library tells nobody where its heap is, so the region grows with each allocation.
 void add_allocation(const void* start, std::size_t bytes);
 
 // After the first allocation: whether the heaps of all PEs are in reach.
 bool reaches_every_heap();
+
+// Whether --shmem-direct=all would spare the library whatever is left to it.
+bool lacks_only_static_data();
 
 Direct in_effect();
 

@@ -18,11 +18,6 @@ namespace {
 
 constexpr std::uint64_t open_mpi_default_heap = 256 * megabyte;
 
-std::string_view value_of(const char* variable) {
-    const char* value = std::getenv(variable);
-    return value != nullptr ? value : "";
-}
-
 bool is_set(const char* variable) {
     return std::getenv(variable) != nullptr;
 }
@@ -30,13 +25,21 @@ bool is_set(const char* variable) {
 // A whole number with at most one of K, M, G and T, which is all that Open MPI reads; else 0.
 std::uint64_t bytes_in(const char* variable) {
     char* rest = nullptr;
-    const std::uint64_t number =
-        std::strtoull(is_set(variable) ? std::getenv(variable) : "", &rest, 10);
+    const std::uint64_t number = std::strtoull(value_of(variable).data(), &rest, 10);
     if (*rest == '\0') {
         return number;
     }
     const auto unit = std::string_view("KMGT").find(static_cast<char>(std::toupper(*rest)));
     return unit != std::string_view::npos && rest[1] == '\0' ? number << (10 * (unit + 1)) : 0;
+}
+
+// RDMA locks the whole heap, and UCX writes to all of it where it has posix and not sysv.
+bool unused_heap_is_free(std::optional<open_mpi::Release> release) {
+    const auto names = [](const char* transport) {
+        return value_of("UCX_TLS").find(transport) != std::string_view::npos;
+    };
+    return release && open_mpi::is_tested(*release) && !node_has_rdma() && !names("posix") &&
+           !names("sysv");
 }
 
 // Returns the heap's size, or 0 if that is unknown.
@@ -48,6 +51,10 @@ std::uint64_t settle_heap_size(std::optional<open_mpi::Release> release) {
             ::unsetenv(standard_heap_variable);
         }
         return bytes_in(*older);
+    }
+    // A size that nobody asked for must not shrink the heap, or take memory from the program.
+    if (bytes_in(heap_variable) > open_mpi_default_heap && unused_heap_is_free(release)) {
+        ::setenv(standard_heap_variable, std::getenv(heap_variable), 0);
     }
     const std::uint64_t bytes = bytes_in(standard_heap_variable);
     if (bytes == 0) {

@@ -13,7 +13,7 @@ constinit Next<void(Context)> library_fence("shmem_ctx_fence");
 
 } // namespace
 
-void Lane::wait_for_lock() {
+void Lane::lock() {
     // The holder may be waiting for a peer, or for this very CPU.
     constexpr int looks_before_yielding = 2000;
     for (int looks = 0; locked_.load(std::memory_order_relaxed) || !try_lock();) {
@@ -22,14 +22,14 @@ void Lane::wait_for_lock() {
             ::sched_yield();
         }
     }
-    if (quiet_wanted_.load(std::memory_order_relaxed)) {
+    if (is_asked_for_quiet()) {
         quiet();
     }
 }
 
 bool Lane::ask_for_quiet() {
     // A quiet holds the lock to its end, so any that ends from now on covers what came before.
-    constexpr int looks_before_giving_up = 2000; // about a microsecond
+    constexpr int looks_before_giving_up = 10000; // some microseconds
     const std::uint64_t before = quiets_.load(std::memory_order_acquire);
     quiet_wanted_.store(true, std::memory_order_relaxed);
     for (int looks = 0; looks < looks_before_giving_up; ++looks) {

@@ -47,32 +47,34 @@ public:
     }
 
     bool try_lock() { return !locked_.exchange(true, std::memory_order_acquire); }
-    void lock() {
-        if (quiet_wanted_.load(std::memory_order_relaxed) || !try_lock()) [[unlikely]] {
-            wait_for_lock();
-        }
-    }
+    void lock(); // and does the quiet that another thread has asked for
 
     void unlock() { locked_.store(false, std::memory_order_release); }
 
     // Has a thread that is busy on the lane quiet it, and tells whether one did. That spares moving
     // the context to this CPU's cache and back, and a lock that is seldom free.
     bool ask_for_quiet();
+    [[nodiscard]] bool is_asked_for_quiet() const {
+        return quiet_wanted_.load(std::memory_order_relaxed);
+    }
 
     // Whether a fence orders the lane's own operations. The library's fence may wait for a peer
     // while it progresses that one context, so two PEs that did so on pooled ones would deadlock.
     [[nodiscard]] bool orders_itself() const { return is_default || !serves_default; }
 
     // The caller of these three holds the lock, if the lane needs one.
-    void add_unfinished(Peers peers) {
-        unfinished_.store(unfinished() | peers, std::memory_order_relaxed);
+    void expect(Completion completion, int pe, Peers peer) {
+        if (completion != Completion::done) {
+            unfinished_.store(unfinished() | peer, std::memory_order_relaxed);
+        }
+        if (completion == Completion::queued) {
+            queued_for.insert(pe);
+        }
     }
     void quiet();
     void fence();
 
 private:
-    void wait_for_lock();
-
     std::atomic<bool> locked_ = false;
     std::atomic<bool> quiet_wanted_ = false;
     std::atomic<Peers> unfinished_ = 0;

@@ -23,13 +23,12 @@ constinit std::atomic<bool> has_started = false;
 constinit std::atomic<pid_t> running_in = 0;
 
 std::uint32_t requested_contexts() {
-    const char* value = std::getenv(contexts_variable);
-    return std::min<unsigned long>(value ? std::strtoul(value, nullptr, 10) : 0, largest_pool);
+    return std::min<unsigned long>(std::strtoul(value_of(contexts_variable).data(), nullptr, 10),
+                                   largest_pool);
 }
 
 Direct requested_direct() {
-    const char* value = std::getenv(direct_variable);
-    return direct_named(value ? value : "").value_or(Direct::off);
+    return direct_named(value_of(direct_variable)).value_or(Direct::off);
 }
 
 void name_library(std::optional<open_mpi::Release> release) {
@@ -72,7 +71,7 @@ void take_over(bool had_threads) {
         return;
     }
     if (direct != Direct::off) {
-        direct::open(library_n_pes());
+        direct::open(library_n_pes(), direct);
     }
     if (direct == Direct::all) {
         share_static_data(library_my_pe(), had_threads);

@@ -21,6 +21,8 @@ class Next;
 template <typename Result, typename... Arguments>
 class Next<Result(Arguments...)> {
 public:
+    using Function = Result(Arguments...);
+
     constexpr explicit Next(const char* name) : name_(name) {}
 
     Result operator()(Arguments... arguments) {
@@ -29,7 +31,12 @@ public:
             address = hidden_definition(name_);
             address_.store(address, std::memory_order_relaxed);
         }
-        return reinterpret_cast<Result (*)(Arguments...)>(address)(arguments...);
+        return reinterpret_cast<Function*>(address)(arguments...);
+    }
+
+    // Null until the first call.
+    [[nodiscard]] Function* if_found() const {
+        return reinterpret_cast<Function*>(address_.load(std::memory_order_relaxed));
     }
 
 private:

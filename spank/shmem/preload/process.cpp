@@ -9,8 +9,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <cstring>
-#include <string_view>
 
 namespace fathom::shmem {
 namespace {
@@ -79,6 +79,11 @@ bool has_bypassing_name(std::string_view names) {
 }
 
 } // namespace
+
+std::string_view value_of(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value != nullptr ? value : "";
+}
 
 std::size_t open_descriptors() {
     return count_entries("/proc/self/fd");

@@ -3,8 +3,12 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 
 namespace fathom::shmem {
+
+// A variable of the environment, or ""; followed by a zero either way.
+std::string_view value_of(const char* variable);
 
 std::size_t open_descriptors();
 std::size_t thread_count();

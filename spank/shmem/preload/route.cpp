@@ -40,6 +40,16 @@ void do_chores() {
     report::refresh();
 }
 
+Lane& lane_for(Context context) {
+    if (Lane* own = pool::lane_behind(context)) {
+        return *own;
+    }
+    if (this_thread->lane == nullptr) {
+        this_thread->lane = &pool::lend_to_thread();
+    }
+    return *this_thread->lane;
+}
+
 void prepare_direct(Context context, int pe, bool chores_are_due) {
     if (chores_are_due) {
         // A thread has its context from its first operation on, whichever way that goes.
@@ -49,24 +59,23 @@ void prepare_direct(Context context, int pe, bool chores_are_due) {
     honour_fences(context, direct::peer_bit(pe), nullptr);
 }
 
-void prepare_lane(Context context, const void* remote, int pe, bool chores_are_due) {
+Lane& prepare_lane(Context context, int pe, bool chores_are_due) {
     const Lane& lane = lane_for(context);
     if (chores_are_due) {
-        // A sample, from each thread's second chores on, so that a few flags earn no advice.
-        if (this_thread->network.value() > 1 && direct::in_effect() == Direct::heap &&
-            !direct::map.heap.holds(remote) && direct::may_reach(pe)) {
+        // From each thread's second chores on, so that a few flags earn no advice.
+        if (this_thread->network.value() > 1 && direct::lacks_only_static_data()) {
             report::note(Fact::static_data_by_library);
         }
         do_chores();
     }
-    if (!any_lane_is_fenced()) {
-        return;
+    if (any_lane_is_fenced()) {
+        if (lane.orders_itself()) {
+            honour_fences(context, direct::peer_bit(pe), &lane);
+        } else {
+            honour_fences_on_pooled_lane(*this_thread, direct::peer_bit(pe));
+        }
     }
-    if (lane.orders_itself()) {
-        honour_fences(context, direct::peer_bit(pe), &lane);
-    } else {
-        honour_fences_on_pooled_lane(*this_thread, direct::peer_bit(pe));
-    }
+    return lane_for(context);
 }
 
 } // namespace fathom::shmem

@@ -6,6 +6,8 @@
 #include "spank/shmem/preload/pool.hpp"
 #include "spank/shmem/preload/threads.hpp"
 
+#include <mutex>
+
 namespace fathom::shmem {
 
 // What a thread owes now and then: progress, for peers that wait on a PE which only loads and
@@ -13,20 +15,11 @@ namespace fathom::shmem {
 void do_chores();
 
 // The lane for the calling thread's operations on this context.
-inline Lane& lane_for(Context context) {
-    if (Lane* own = pool::lane_behind(context)) {
-        return *own;
-    }
-    Thread& thread = *this_thread;
-    if (thread.lane == nullptr) [[unlikely]] {
-        thread.lane = &pool::lend_to_thread();
-    }
-    return *thread.lane;
-}
+Lane& lane_for(Context context);
 
-// Out of line, so that the common case saves no registers.
+// The rare steps before an operation. The common case jumps here, and so saves no registers.
 void prepare_direct(Context context, int pe, bool chores_are_due);
-void prepare_lane(Context context, const void* remote, int pe, bool chores_are_due);
+Lane& prepare_lane(Context context, int pe, bool chores_are_due);
 
 inline bool any_lane_is_fenced() {
     return fenced_lanes.load(std::memory_order_acquire) != 0;
@@ -41,23 +34,39 @@ int pe_among(auto first, auto... rest) {
     }
 }
 
-template <typename Operation, typename Result, typename... Arguments>
-[[gnu::noinline]] Result on_lane(Context context, Arguments... arguments,
-                                 Next<Result(Context, Arguments...)>& library) {
+template <Completion completion, typename Result, typename... Arguments>
+[[gnu::noinline]] Result prepare_and_send(Next<Result(Context, Arguments...)>& library,
+                                          Context context, Arguments... arguments,
+                                          bool chores_are_due) {
     const int pe = pe_among(arguments...);
-    const bool chores_are_due = this_thread->network.count();
-    if (chores_are_due || any_lane_is_fenced()) [[unlikely]] {
-        prepare_lane(context, Operation::remote(arguments...), pe, chores_are_due);
-    }
-    Lane& lane = lane_for(context);
-    const LaneGuard guard(lane, Operation::completion);
-    if constexpr (Operation::completion != Completion::done) {
-        lane.add_unfinished(direct::peer_bit(pe));
-    }
-    if constexpr (Operation::completion == Completion::queued) {
-        lane.queued_for.insert(pe);
-    }
+    Lane& lane = prepare_lane(context, pe, chores_are_due);
+    const LaneGuard guard(lane, completion);
+    lane.expect(completion, pe, direct::peer_bit(pe));
     return library(lane.context, arguments...);
+}
+
+template <Completion completion, typename Result, typename... Arguments>
+[[gnu::noinline]] Result send(Next<Result(Context, Arguments...)>& library, Context context,
+                              std::type_identity_t<Arguments>... arguments) {
+    Thread& thread = *this_thread;
+    const bool chores_are_due = thread.network.count();
+    Lane* lane = context == nullptr ? thread.lane : pool::lane_behind(context);
+    auto* function = library.if_found();
+    if (!chores_are_due && lane != nullptr && function != nullptr && !any_lane_is_fenced())
+        [[likely]] {
+        const int pe = pe_among(arguments...);
+        if (!lane->needs_lock(completion)) {
+            lane->expect(completion, pe, direct::peer_bit(pe));
+            return function(lane->context, arguments...);
+        }
+        if (!lane->is_asked_for_quiet() && lane->try_lock()) [[likely]] {
+            const std::lock_guard guard(*lane, std::adopt_lock);
+            lane->expect(completion, pe, direct::peer_bit(pe));
+            return function(lane->context, arguments...);
+        }
+    }
+    return prepare_and_send<completion, Result, Arguments...>(library, context, arguments...,
+                                                              chores_are_due);
 }
 
 template <typename Operation, typename Result, typename... Arguments>
@@ -74,7 +83,7 @@ template <typename Operation, typename Result, typename... Arguments>
     const direct::Shift shift = direct::shift_to(Operation::remote(arguments...),
                                                  pe_among(arguments...), Operation::is_atomic);
     if (shift == direct::out_of_reach) {
-        return on_lane<Operation, Result, Arguments...>(context, arguments..., library);
+        return send<Operation::completion>(library, context, arguments...);
     }
     const bool chores_are_due = this_thread->direct.count();
     if (chores_are_due || any_lane_is_fenced()) [[unlikely]] {

@@ -1,5 +1,5 @@
-// The list of calls that complete or order operations: quiet, fence, barriers, collectives, locks,
-// the heap and contexts.
+// The list of calls that complete, order or await operations: quiet, fence, test, barriers,
+// collectives, locks, the heap and contexts.
 #include "spank/shmem/preload/open_mpi.hpp"
 #include "spank/shmem/preload/report.hpp"
 #include "spank/shmem/preload/wrapper.hpp"
@@ -31,7 +31,13 @@ auto after(void (*prepare)(), Library& library, Arguments... arguments) {
     return library(arguments...);
 }
 
-// A program may poll in a loop of nothing but these calls.
+// For calls that a program may poll in, with no other in the loop.
+void count_poll() {
+    if ((this_thread != nullptr || threads::enter()) && this_thread->polls.count()) {
+        do_chores();
+    }
+}
+
 template <typename Library, typename... Arguments>
 void order(void (*handle)(Context), Library& library, Arguments... context) {
     if (this_thread == nullptr && !threads::enter()) {
@@ -39,9 +45,7 @@ void order(void (*handle)(Context), Library& library, Arguments... context) {
         return;
     }
     handle(Context{context...});
-    if (this_thread->orderings.count()) {
-        do_chores();
-    }
+    count_poll();
 }
 
 void* allocated(void* start, size_t bytes) {
@@ -102,7 +106,7 @@ FATHOM_EXPORT(void, shmemx_alltoall_global_nb,
     after(drain_pool, next_shmemx_alltoall_global_nb, target, source, bytes, counter);
     if (threads::are_handled()) {
         const LaneGuard guard(pool::default_lane());
-        pool::default_lane().add_unfinished(~Peers{0});
+        pool::default_lane().expect(Completion::sent, 0, ~Peers{0});
     }
 }
 
@@ -145,6 +149,28 @@ FATHOM_EXPORT(void, shmemx_alltoall_global_nb,
 #define BARRIER(name)                                                                              \
     AFTER(drain_pool, void, name, (ACTIVE_SET, long* sync), first, log_stride, pes, sync)
 
+// The library's own makes no progress, so a loop around it could wait for ever.
+#define TEST(name, T)                                                                              \
+    FATHOM_EXPORT(int, shmem_##name##_test, (T * word, int comparison, T value)) {                 \
+        count_poll();                                                                              \
+        return next_shmem_##name##_test(word, comparison, value);                                  \
+    }
+
+TEST(short, short)
+TEST(int, int)
+TEST(long, long)
+TEST(longlong, long long)
+TEST(ushort, unsigned short)
+TEST(uint, unsigned)
+TEST(ulong, unsigned long)
+TEST(ulonglong, unsigned long long)
+TEST(int32, std::int32_t)
+TEST(int64, std::int64_t)
+TEST(uint32, std::uint32_t)
+TEST(uint64, std::uint64_t)
+TEST(size, size_t)
+TEST(ptrdiff, ptrdiff_t)
+
 // The library's barriers and heap calls quiet its default context themselves; its locks do not.
 AFTER(before_barrier_of_all, void, shmem_barrier_all, ())
 AFTER(before_barrier_of_all, void, shmem_sync_all, ())
@@ -152,7 +178,7 @@ BARRIER(shmem_barrier)
 BARRIER(shmem_sync)
 BARRIER(shmem_sync_deprecated)
 AFTER(nothing, void, shmem_set_lock, (long* lock), lock)
-AFTER(nothing, int, shmem_test_lock, (long* lock), lock)
+AFTER(do_chores, int, shmem_test_lock, (long* lock), lock)
 AFTER(quiet_default, void, shmem_clear_lock, (long* lock), lock)
 
 ALLOCATION(shmem_malloc, (size_t bytes), bytes, bytes)

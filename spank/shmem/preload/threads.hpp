@@ -32,7 +32,7 @@ private:
 struct alignas(128) Thread {
     Counter direct;
     Counter network;
-    Counter orderings;
+    Counter polls;
     Lane* lane = nullptr; // for the default context, from the first operation on that
     FenceCost fence_cost;
     bool taken = false;

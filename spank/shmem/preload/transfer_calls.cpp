@@ -20,8 +20,7 @@ template <size_t size, Completion completion>
                                        uint64_t value, int update, int pe) {
     const Shift shift = direct::shift_to(signal, pe, true);
     if (shift == direct::out_of_reach) {
-        on_lane<Put<size, completion>, void, void*, const void*, size_t, uint64_t*, uint64_t, int,
-                int>(context, target, source, count, signal, value, update, pe, library);
+        send<completion>(library, context, target, source, count, signal, value, update, pe);
         return;
     }
     route<Put<1, Completion::sent>>(library_put, context, target, source, count * size, pe);

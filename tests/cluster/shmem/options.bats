@@ -4,6 +4,7 @@
 # shellcheck disable=SC2154 # set by shmem.bash and by run
 load shmem
 
+with_rdma=$BATS_TEST_DIRNAME/with-rdma
 rate=(--mpi=pmix -N1 -n2 -c2 "$examples/shmem-rate" --seconds 0.02 put get add)
 two_contexts='.contexts == 2 and .threads == 2 and .pes == 2 and .direct == "heap"
     and .direct_operations > 0 and (.implementation | startswith("Open MPI"))'
@@ -48,6 +49,13 @@ two_contexts='.contexts == 2 and .threads == 2 and .pes == 2 and .direct == "hea
     recorded 'says("--shmem-heap=SIZE")'
 }
 
+@test "unasked, the heap neither shrinks nor grows where that would take memory" {
+    on_one_node --shmem-contexts --mem=200 -- "$programs/shmem-endings" return
+    recorded '.heap_bytes == 256 * 1048576'
+    on_one_node --shmem-contexts --mem=4000 -- UCX_TLS=sysv,posix,self "$programs/shmem-endings" return
+    recorded '.heap_bytes == 256 * 1048576'
+}
+
 @test "a heap size that a wrapper script sets wins, without a conflict" {
     prints $'fits\nfits' on_one_node --shmem-heap=64M -- SMA_SYMMETRIC_SIZE=700M \
         "$programs/shmem-endings" allocate 600
@@ -72,9 +80,8 @@ two_contexts='.contexts == 2 and .threads == 2 and .pes == 2 and .direct == "hea
 }
 
 @test "a low limit on locked memory is named where there is RDMA" {
-    run -0 srun -J "$(step_name)" --shmem-heap=64M unshare --map-current-user --keep-caps --mount \
-        sh -c "mount -t tmpfs none /sys/class && mkdir -p /sys/class/infiniband/mlx5_0 &&
-            ulimit -l 64 && $programs/shmem-module-loader $programs/other_module.so"
+    run -0 srun -J "$(step_name)" --shmem-heap=64M "$with_rdma" prlimit --memlock=65536 \
+        "$programs/shmem-module-loader" "$programs/other_module.so"
     [[ $output == *"fathom: The limit on locked memory"* ]]
     recorded 'says("LimitMEMLOCK")'
 }
@@ -116,4 +123,12 @@ two_contexts='.contexts == 2 and .threads == 2 and .pes == 2 and .direct == "hea
 @test "on a node without RDMA, the choice of NIC is left to UCX" {
     [[ ! -d /sys/class/infiniband ]] || skip "this machine has RDMA"
     prints "" "$FATHOM_CLUSTER/fathom/lib/fathom/nearest-nics"
+}
+
+@test "sfathom check finds PMIx, and warns of an inherited memlock limit where there is RDMA" {
+    run "$with_rdma" sfathom check
+    [[ $output == *"srun has --mpi=pmix"* && $output == *PropagateResourceLimitsExcept=MEMLOCK* ]]
+    { cat "$SLURM_CONF" && echo PropagateResourceLimitsExcept=MEMLOCK; } >"$SLURM_CONF.memlock"
+    SLURM_CONF=$SLURM_CONF.memlock run "$with_rdma" sfathom check
+    [[ $output == *"srun has --mpi=pmix"* && $output != *MEMLOCK* ]]
 }

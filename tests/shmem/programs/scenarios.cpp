@@ -132,7 +132,7 @@ void progress(Run& run) {
     shmem_barrier_all();
 }
 
-// A PE that only polls memory in reach still answers what needs its help.
+// A PE that only polls memory still answers what needs its help.
 void polling(Run& run) {
     const Symmetric done(1);
     if (run.me == 0) {
@@ -140,9 +140,12 @@ void polling(Run& run) {
         shmem_quiet();
         run.wrong += shmem_long_g(&static_word, 1) == 5 ? 0 : 1;
         shmem_long_atomic_set(done.at(), 1, 0);
+        while (shmem_long_test(&static_word, SHMEM_CMP_EQ, 6) == 0) {
+        }
     } else if (run.me == 1) {
         while (shmem_long_atomic_fetch(done.at(), 0) == 0) {
         }
+        shmem_long_atomic_set(&static_word, 6, 0);
     }
 }
 
