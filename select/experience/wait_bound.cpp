@@ -6,11 +6,11 @@
 namespace fathom::select {
 namespace {
 
-constexpr double peak_factor = 1.22;
+constexpr double peak_factor = 1.32;
 constexpr double peak_decay = 0.005; // seconds for each second
 
 // Before any queue has formed, only the limits tell the machine's time scale.
-constexpr double limit_factor = 0.25;
+constexpr double limit_factor = 0.55;
 constexpr double limit_smoothing = 0.02;
 constexpr Seconds longest_typical_limit = std::chrono::days(3);
 
@@ -42,7 +42,8 @@ std::optional<RealSeconds> typical_limit(const Snapshot& snapshot) {
 } // namespace
 
 RealSeconds WaitBound::value() const {
-    return RealSeconds(1) + peak_factor * state_.peak + limit_factor * state_.typical_limit;
+    return std::max(
+        {RealSeconds(1), peak_factor * state_.peak, limit_factor * state_.typical_limit});
 }
 
 void WaitBound::add_work(const Job& job, const Snapshot& snapshot, const Forecaster& forecaster,

@@ -12,6 +12,10 @@ constexpr std::array best_first{Suitability::clear, Suitability::beside_devices,
 constexpr auto without_stranding = std::span(best_first).first<best_first.size() - 1>();
 constexpr auto any_node = std::span(best_first).last<1>();
 
+Amount piece_of(Amount whole, Amount pieces) {
+    return (whole + pieces - 1) / pieces;
+}
+
 Demand times(Demand demand, Amount factor) {
     for (Need& need : demand) {
         need.amount *= factor;
@@ -81,6 +85,32 @@ Layout::Layout(const Workload& workload)
     wanted_ = DeviceNeeds(devices, workload.resources.size());
 }
 
+Amount Layout::pieces_of(const Job& job) const {
+    if (job.nodes > 0) {
+        return job.nodes;
+    }
+    Amount pieces = INT32_MAX;
+    for (const Need& need : job.demand) {
+        if (on_nodes_[need.resource] && need.amount > 0) {
+            pieces = std::min(pieces, need.amount);
+        }
+    }
+    return pieces;
+}
+
+bool Layout::needs_as_much(const Job& job, const Job& other) const {
+    if (job.partition != other.partition || (job.nodes == 0 && other.nodes > 0)) {
+        return false;
+    }
+    const Amount pieces = pieces_of(job);
+    const Amount others = pieces_of(other);
+    return pieces >= others && std::ranges::all_of(other.demand, [&](const Need& need) {
+               return !on_nodes_[need.resource] ||
+                      piece_of(amount_in(job.demand, need.resource), pieces) >=
+                          piece_of(need.amount, others);
+           });
+}
+
 Layout::Cut Layout::cut(const Job& job) const {
     Cut cut{.nodes =
                 job.partition == any_partition ? all_nodes_ : partitions_[job.partition].nodes};
@@ -90,10 +120,10 @@ Layout::Cut Layout::cut(const Job& job) const {
     if (cut.piece.empty()) {
         return cut;
     }
-    cut.pieces = job.nodes > 0 ? job.nodes : std::ranges::min(cut.piece, {}, &Need::amount).amount;
+    cut.pieces = pieces_of(job);
     cut.most_on_a_node = job.nodes > 0 ? 1 : cut.pieces;
     for (Need& need : cut.piece) {
-        need.amount = (need.amount + cut.pieces - 1) / cut.pieces;
+        need.amount = piece_of(need.amount, cut.pieces);
     }
     return cut;
 }

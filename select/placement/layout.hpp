@@ -58,6 +58,9 @@ public:
     // Whether the job would fit, if this much were free.
     [[nodiscard]] bool has_room(const Job& job, const NodeAmounts& free) const;
 
+    // Whether the job lacks room wherever `other` does.
+    [[nodiscard]] bool needs_as_much(const Job& job, const Job& other) const;
+
     // Where the job would go, if this much were free.
     [[nodiscard]] std::optional<Allocation> place(const Job& job, const NodeAmounts& free,
                                                   Placing placing) const;
@@ -74,6 +77,7 @@ public:
 private:
     struct Cut;
 
+    [[nodiscard]] Amount pieces_of(const Job& job) const;
     [[nodiscard]] Cut cut(const Job& job) const;
     [[nodiscard]] std::optional<Allocation> fill(const Cut& cut, const NodeAmounts& free,
                                                  std::span<const Suitability> passes) const;

@@ -3,14 +3,26 @@
 namespace fathom::select {
 
 std::optional<Allocation> NodePass::place(const Job& job, Placing placing) const {
+    const auto ends_first =
+        std::ranges::lower_bound(shadows_, now_ + job.limit, {}, &Shadow::start);
+    const std::span outlasted(shadows_.begin(), ends_first);
+    if (std::ranges::any_of(refusals_, [&](const Refusal& refusal) {
+            return refusal.outlasted <= outlasted.size() &&
+                   layout_->needs_as_much(job, *refusal.job);
+        })) {
+        return std::nullopt;
+    }
     if (!layout_->has_room(job, free_)) {
+        refusals_.push_back({&job, 0});
         return std::nullopt;
     }
     NodeAmounts usable = free_;
-    for (const Shadow& shadow : shadows_) {
-        if (now_ + job.limit > shadow.start) {
-            usable.limit_to(shadow.spare);
-        }
+    for (const Shadow& shadow : outlasted) {
+        usable.limit_to(shadow.spare);
+    }
+    if (!layout_->has_room(job, usable)) {
+        refusals_.push_back({&job, outlasted.size()});
+        return std::nullopt;
     }
     return layout_->place(job, usable, placing);
 }
@@ -45,7 +57,9 @@ std::optional<Timestamp> NodePass::reserve(const Job& job, std::span<const Runni
         return std::nullopt;
     }
     shadow.spare.take(*allocation);
-    return shadows_.emplace_back(std::move(shadow)).start;
+    std::erase_if(refusals_, [](const Refusal& refusal) { return refusal.outlasted > 0; });
+    const auto later = std::ranges::upper_bound(shadows_, shadow.start, {}, &Shadow::start);
+    return shadows_.insert(later, std::move(shadow))->start;
 }
 
 } // namespace fathom::select

@@ -26,13 +26,22 @@ private:
         NodeAmounts spare; // what the reserved job leaves free then
     };
 
+    // A job that found no room, and how many reservations it had to keep clear of.
+    struct Refusal {
+        const Job* job = nullptr;
+        std::size_t outlasted = 0;
+    };
+
     [[nodiscard]] const Allocation& allocation_of(const Job& job) const;
 
     const Layout* layout_;
     Timestamp now_;
     NodeAmounts free_;
     std::unordered_map<JobId, Allocation> started_;
-    std::vector<Shadow> shadows_;
+    std::vector<Shadow> shadows_; // the earliest first
+
+    // Room only shrinks during a pass, so these spare most jobs a search of the nodes.
+    mutable std::vector<Refusal> refusals_;
 };
 
 } // namespace fathom::select

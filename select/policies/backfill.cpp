@@ -32,8 +32,7 @@ private:
     // Planning ends after the last job that could still start now: those behind it change nothing.
     [[nodiscard]] QueueIndex trim(const Snapshot& snapshot, QueueIndex first,
                                   QueueIndex end) const {
-        while (end > first &&
-               !(starter_.can_start(end - 1) && timeline_.fits_now(*snapshot.pending[end - 1]))) {
+        while (end > first && !timeline_.fits_now(*snapshot.pending[end - 1])) {
             --end;
         }
         return end;
