@@ -90,6 +90,11 @@ void on_stopping() {
 }
 
 void on_job_start(job_record* job) {
+    // After a failed reconfigure, later releases go back to work without reading slurm.conf.
+    if (!is_stopping()) {
+        core().recording.resume();
+        core().planning.resume();
+    }
     core().shared.placer.note_start(*job);
 }
 
