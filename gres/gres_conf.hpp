@@ -16,6 +16,8 @@ namespace fathom::vfpga {
 struct SlurmRecord {
     std::string type;
     unsigned count = 0;
+
+    bool operator==(const SlurmRecord&) const = default;
 };
 
 class DeclaredBoards {

@@ -19,9 +19,11 @@ using Clock = std::chrono::steady_clock;
 using Instant = Clock::time_point;
 using Duration = Clock::duration;
 
-// A holder whose turn was taken back has this long to end its kernels, or the board goes on
-// without it. Longer kernels are charged in pieces of this size.
+// A process whose kernels run on after its turn says so this often.
 inline constexpr std::chrono::milliseconds overtime_period{200};
+// For this long it keeps the board meanwhile. Then others run beside it, since a kernel may never
+// end, and it is charged by the period.
+inline constexpr std::chrono::seconds longest_overtime{5};
 
 enum class Turn : std::uint8_t {
     none,      // start nothing; give the turn back once the running kernels end

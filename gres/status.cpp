@@ -1,6 +1,8 @@
 // The boards' current state in the store: boards/NODE.state, and boards/failed/NODE.BOARD.
 #include "gres/status.hpp"
 
+#include "common/record/folders.hpp"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,11 +24,8 @@ Path failures_folder(const Path& store) {
 
 std::vector<Path> entries_of(const Path& folder) {
     std::vector<Path> paths;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-        if (!entry.path().filename().native().starts_with('.')) {
-            paths.push_back(entry.path());
-        }
+    for (const std::string& name : names_in(folder).value_or(std::vector<std::string>())) {
+        paths.push_back(folder / name);
     }
     // node9 comes before node10.
     std::ranges::sort(paths, [](const Path& one, const Path& other) {
@@ -112,10 +111,12 @@ std::vector<BoardState> read_board_states(const Path& store) {
 
 Status write_board_states(const Path& store, const std::string& node,
                           std::span<const BoardState> boards) {
-    std::error_code error;
     // The store itself is never made here: it may be a mount that is not up yet.
-    std::filesystem::create_directory(states_folder(store), error);
-    std::filesystem::create_directory(failures_folder(store), error);
+    for (const Path& folder : {states_folder(store), failures_folder(store)}) {
+        if (Status made = make_folder(folder, 0755); !made) {
+            return made;
+        }
+    }
     for (const BoardState& state : boards) {
         const Path mark = failures_folder(store) / fmt::format("{}.{}", node, state.board.name);
         if (state.fault.empty()) {

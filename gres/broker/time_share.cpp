@@ -31,7 +31,9 @@ void TimeShare::hear(pid_t process, const Message& message) {
     } else if (message.say == Say::give_back &&
                (sender.serial == 0 || sender.serial == message.serial)) {
         sender = {.job = sender.job, .wants = message.flag != 0};
-    } else if (message.say == Say::overtime && holder_ != sender.job) {
+    } else if (message.say == Say::overtime && holder_ == sender.job) {
+        holder_is_alive_ = true;
+    } else if (message.say == Say::overtime) {
         job.time = std::max(job.time, clock_ - lead) + Duration(overtime_period) / job.slots;
     }
 }
@@ -88,7 +90,10 @@ void TimeShare::tell_holder(Turn turn, std::vector<Letter>& letters) {
 
 Instant TimeShare::advance(Instant now, std::vector<Letter>& letters) {
     charge(now);
-    if (!holder_ || !holder_has_turns() || (taken_back_ && now >= *taken_back_ + deadline)) {
+    if (std::exchange(holder_is_alive_, false) && taken_back_) {
+        loses_board_ = std::min(now, *taken_back_ + longest_overtime) + deadline;
+    }
+    if (!holder_ || !holder_has_turns() || (taken_back_ && now >= loses_board_)) {
         for (auto& entry : processes_) {
             entry.second.serial = 0;
         }
@@ -100,7 +105,7 @@ Instant TimeShare::advance(Instant now, std::vector<Letter>& letters) {
         return Instant::max();
     }
     if (taken_back_) {
-        return *taken_back_ + deadline;
+        return loses_board_;
     }
     const auto next = next_in_line();
     if (!next) {
@@ -109,13 +114,15 @@ Instant TimeShare::advance(Instant now, std::vector<Letter>& letters) {
     }
     const Job& holder = jobs_.at(*holder_);
     const Duration left = lead - (holder.time - jobs_.at(*next).time) * holder.slots;
-    if (left > Duration::zero()) {
+    // A shorter wait is not worth a wake-up, and could round to no charge at all.
+    if (left > std::chrono::microseconds(50)) {
         tell_holder(Turn::contested, letters);
         return now + left;
     }
     tell_holder(Turn::none, letters);
     taken_back_ = now;
-    return now + deadline;
+    loses_board_ = now + deadline;
+    return loses_board_;
 }
 
 } // namespace fathom::vfpga

@@ -54,6 +54,8 @@ private:
     std::map<std::uint32_t, Job> jobs_;
     std::optional<std::uint32_t> holder_;
     std::optional<Instant> taken_back_;
+    Instant loses_board_; // once its turn is taken back
+    bool holder_is_alive_ = false;
     Instant charged_until_;
     Duration clock_{}; // the least virtual time among the jobs that hold or want the board
     std::uint32_t last_serial_ = 0;

@@ -125,6 +125,7 @@ void Gate::finish(const Run& run, bool has_run, Instant now) {
     }
     last_end_ = now;
     last_progress_ = now;
+    has_endless_kernel_ = has_endless_kernel_ && running_ > 0;
     // A kernel that outlasts those which its stall admitted is one that needs them, again and
     // again.
     if (running_ == 0 || (run.batch && run.batch->stall == stalls_)) {
@@ -147,14 +148,15 @@ void Gate::hear_turn(Turn turn, std::uint32_t serial, Instant now) {
         turn_ = turn;
         serial_ = serial;
         has_asked_ = false;
-        without_turn_since_ = now;
+        taken_back_ = now;
+        overtime_told_ = now;
     }
 }
 
 void Gate::meet_broker(Instant now) {
     lose_broker();
     turn_ = Turn::none;
-    without_turn_since_ = now;
+    overtime_told_ = now;
 }
 
 // Without a broker jobs run unfenced, which is better than not at all.
@@ -208,7 +210,7 @@ void Gate::admit_ready(Instant now, GateOrders& orders) {
 
 Instant Gate::gives_back_at() const {
     if (turn_ == Turn::none) {
-        return running_ == 0 ? Instant() : without_turn_since_ + overtime_period;
+        return running_ == 0 || has_endless_kernel_ ? Instant() : taken_back_ + longest_overtime;
     }
     if (turn_ != Turn::contested || running_ > 0) {
         return Instant::max();
@@ -219,25 +221,23 @@ Instant Gate::gives_back_at() const {
 
 void Gate::talk_of_turns(Instant now, GateOrders& orders) {
     if (serial_ != 0 && now >= gives_back_at()) {
+        has_endless_kernel_ = running_ > 0;
         has_asked_ = !ready_lanes_.empty();
         orders.messages.push_back({.say = Say::give_back, .flag = has_asked_, .serial = serial_});
         given_back_ = std::exchange(serial_, 0);
         turn_ = Turn::none;
-        without_turn_since_ = now;
     }
     if (serial_ != 0) {
         orders.next_look = std::min(orders.next_look, gives_back_at());
-        return;
-    }
-    if (turn_ == Turn::none && !ready_lanes_.empty() && !std::exchange(has_asked_, true)) {
+    } else if (turn_ == Turn::none && !ready_lanes_.empty() && !std::exchange(has_asked_, true)) {
         orders.messages.push_back({.say = Say::want});
     }
     if (turn_ == Turn::none && running_ > 0) {
-        if (now >= without_turn_since_ + overtime_period) {
+        if (now >= overtime_told_ + overtime_period) {
             orders.messages.push_back({.say = Say::overtime});
-            without_turn_since_ = now;
+            overtime_told_ = now;
         }
-        orders.next_look = std::min(orders.next_look, without_turn_since_ + overtime_period);
+        orders.next_look = std::min(orders.next_look, overtime_told_ + overtime_period);
     }
 }
 

@@ -127,7 +127,9 @@ private:
     std::uint32_t serial_ = 0;
     std::uint32_t given_back_ = 0;
     bool has_asked_ = false;
-    Instant without_turn_since_;
+    Instant taken_back_;
+    Instant overtime_told_;
+    bool has_endless_kernel_ = false; // one has outlasted longest_overtime, and still runs
 };
 
 } // namespace fathom::vfpga

@@ -70,9 +70,13 @@ void on_marker_end(cl_event marker, cl_int, void* data) noexcept {
     // PoCL tells the callback CL_COMPLETE whatever became of the event.
     const bool failed =
         query<cl_int>(next.clGetEventInfo, marker, CL_EVENT_COMMAND_EXECUTION_STATUS) < 0;
+    // PoCL 3.1 goes on using a failed event after its last release, and aborts if a latch is opened
+    // for a kernel that has failed. So both are left as they are.
+    if (!failed) {
+        next.clReleaseEvent(marker);
+    }
     session().with_gate([&](Gate& gate, Instant now) {
         if (failed) {
-            // The kernel fails with it. Its latch stays shut: PoCL aborts if it opens afterwards.
             gate.abandon(*run->lane, *run->batch);
         } else {
             gate.ready(run->lane, run->batch, now);
@@ -102,13 +106,14 @@ cl_int launch_latched(const Object& queue, const Run& run, WaitList waits, cl_ev
         status = launch(handle, waits, event);
     } else {
         run.batch->latch = latch;
-        std::vector<cl_event> longer(waits.events, waits.events + waits.count);
-        longer.push_back(latch);
-        status = launch(handle, WaitList{waits.count + 1, longer.data()}, event);
+        // The marker stands for the wait list, so that a failure reaches the kernel only once.
+        const std::array both{latch, marker};
+        status = launch(handle, WaitList{marker != nullptr ? 2U : 1U, both.data()}, event);
         auto told = std::make_unique<Run>(run);
         if (marker != nullptr &&
             next.clSetEventCallback(marker, CL_COMPLETE, on_marker_end, told.get()) == 0) {
             std::ignore = told.release();
+            marker = nullptr;
         } else {
             session().with_gate(
                 [&](Gate& gate, Instant now) { gate.ready(run.lane, run.batch, now); });

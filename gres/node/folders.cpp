@@ -1,28 +1,22 @@
 // The files through which slurmd, slurmstepd and fathomd meet on a host.
 #include "gres/node/folders.hpp"
 
+#include "common/record/folders.hpp"
+
 #include <fcntl.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#include <algorithm>
 
 namespace fathom::vfpga {
 namespace {
 
-Status make_folder(const Path& path, mode_t mode, const Account* owner) {
-    if (::mkdir(path.c_str(), mode) != 0) {
-        if (errno != EEXIST) {
-            return fail_errno("cannot create {}", path.native());
+Status make_folder_of(const Account& owner, const Path& path, mode_t mode) {
+    return make_folder(path, mode).and_then([&]() -> Status {
+        if (::lchown(path.c_str(), owner.uid, owner.gid) != 0) {
+            return fail_errno("cannot give {} to {}", path.native(), owner.name);
         }
-    } else if (::chmod(path.c_str(), mode) != 0) {
-        return fail_errno("cannot set the rights of {}", path.native());
-    }
-    if (owner != nullptr && ::lchown(path.c_str(), owner->uid, owner->gid) != 0) {
-        return fail_errno("cannot give {} to {}", path.native(), owner->name);
-    }
-    return {};
+        return {};
+    });
 }
 
 } // namespace
@@ -36,22 +30,20 @@ Result<Folders> Folders::make(const Settings& settings) {
     folders.top_ = settings.spool / "vfpga";
     folders.service_ = *service;
     // Jobs can reach their own pages in tenants(), but cannot list it, or lock it.
-    return make_folder(settings.spool, 0755, nullptr)
-        .and_then([&] { return make_folder(folders.top_, 0755, nullptr); })
-        .and_then([&] { return make_folder(folders.tenants(), 0711, &*service); })
-        .and_then([&] { return make_folder(folders.memory(), 0700, &*service); })
+    return make_folder(settings.spool, 0755)
+        .and_then([&] { return make_folder(folders.top_, 0755); })
+        .and_then([&] { return make_folder_of(*service, folders.tenants(), 0711); })
+        .and_then([&] { return make_folder_of(*service, folders.memory(), 0700); })
         .map([&] { return folders; });
 }
 
 std::vector<Path> Folders::list(std::string_view extension) const {
     std::vector<Path> paths;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(tenants(), ignored)) {
-        if (entry.path().extension() == extension) {
-            paths.push_back(entry.path());
+    for (const std::string& name : names_in(tenants()).value_or(std::vector<std::string>())) {
+        if (name.ends_with(extension)) {
+            paths.push_back(tenants() / name);
         }
     }
-    std::ranges::sort(paths);
     return paths;
 }
 

@@ -1,5 +1,5 @@
 fathom_sources(sources . ../slurm/gres)
 fathom_module(gres_vfpga ${sources})
-set_target_properties(gres_vfpga PROPERTIES UNITY_BUILD ON)
+fathom_self_contained(gres_vfpga node.cpp)
 target_link_libraries(gres_vfpga PRIVATE slurm_headers fathom_vfpga)
-target_link_options(gres_vfpga PRIVATE LINKER:-z,lazy,-Bsymbolic)
+target_link_options(gres_vfpga PRIVATE LINKER:-z,lazy)

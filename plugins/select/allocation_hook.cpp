@@ -22,4 +22,10 @@ std::span<const AllocationHook> allocation_hooks() {
     return hooks();
 }
 
+bool choose_through(std::span<const AllocationHook> hooks, const slurm::JobTest& test,
+                    const std::function<bool()>& stock) {
+    const auto rest = [&] { return choose_through(hooks.subspan(1), test, stock); };
+    return hooks.empty() ? stock() : hooks.front().choose(test, std::ref(rest));
+}
+
 } // namespace fathom::planner

@@ -8,17 +8,17 @@
 
 namespace fathom::planner {
 
-// Each function runs under slurmctld's job write lock, for every job, and may be null.
+// Each function runs under slurmctld's job write lock, for every job.
 struct AllocationHook {
     // slurm.conf was read, and the nodes may have changed.
     void (*configure)(const Settings&);
 
-    // Before the stock plugin chooses: takes unsuitable nodes out of test.nodes.
-    void (*mask)(const slurm::JobTest& test);
+    // Takes the nodes out of test.nodes on which the job could never run.
+    void (*mask_impossible)(const slurm::JobTest& test);
 
-    // After the stock plugin has chosen test.nodes for a start. False leaves the job pending.
+    // Stands in for `stock`, which it may call more than once, with other nodes in test.nodes.
     // Slurm may still refuse the job afterwards, for a limit or until a preemption is over.
-    bool (*pick)(const slurm::JobTest& test);
+    bool (*choose)(const slurm::JobTest& test, const std::function<bool()>& stock);
 };
 
 // Each hook's file defines one of these.
@@ -27,5 +27,9 @@ struct HookRegistration {
 };
 
 std::span<const AllocationHook> allocation_hooks();
+
+// Asks the stock plugin through each of these hooks.
+bool choose_through(std::span<const AllocationHook> hooks, const slurm::JobTest& test,
+                    const std::function<bool()>& stock);
 
 } // namespace fathom::planner

@@ -59,22 +59,19 @@ void on_configured() {
     }
 }
 
-bool on_job_test(const JobTest& test, const std::function<bool()>& stock) {
+void on_possibility_test(const JobTest& test) {
     for (const planner::AllocationHook& hook : planner::allocation_hooks()) {
-        if (hook.mask != nullptr) {
-            hook.mask(test);
-        }
+        hook.mask_impossible(test);
     }
-    if (!core().shared.placer.choose(test, stock)) {
+}
+
+bool on_job_test(const JobTest& test, const std::function<bool()>& stock) {
+    const auto place = [&] { return core().shared.placer.choose(test, stock); };
+    if (!planner::choose_through(planner::allocation_hooks(), test, std::ref(place))) {
         return false;
     }
     if (test.purpose != JobTest::Purpose::start) {
         return true;
-    }
-    for (const planner::AllocationHook& hook : planner::allocation_hooks()) {
-        if (hook.pick != nullptr && !hook.pick(test)) {
-            return false;
-        }
     }
     core().shared.priorities.restore(*test.job);
     return true;

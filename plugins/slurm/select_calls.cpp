@@ -68,6 +68,9 @@ int job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes, std::u
         .purpose = purpose_of(*job, mode),
         .may_preempt = preemptable != nullptr && list_count(preemptable) > 0,
     };
+    if (mode == SELECT_MODE_TEST_ONLY) {
+        guarded([&] { on_possibility_test(test); });
+    }
     bool granted = false;
     if (mode == SELECT_MODE_TEST_ONLY ||
         !guarded([&] { granted = on_job_test(test, std::ref(stock)); })) {

@@ -36,8 +36,10 @@ void set_nodes(const JobTest& test, std::span<const std::uint32_t> nodes);
 void on_configured();
 
 // Whether the job gets nodes. `stock` asks the stock plugin, and may be called more than once.
-// Slurm's test of whether a job could ever run (TEST_ONLY) does not come here.
 bool on_job_test(const JobTest& test, const std::function<bool()>& stock);
+
+// Before the stock plugin tests whether a job could ever run (TEST_ONLY).
+void on_possibility_test(const JobTest& test);
 
 // slurmctld is shutting down or handing over, and is about to save its state. It holds no lock.
 void on_stopping();

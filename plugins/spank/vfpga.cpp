@@ -27,7 +27,13 @@ std::string own_variable(const std::string& name) {
 }
 
 std::string hint_variable(const char* hint) {
-    return std::string("SPANK_") + hint;
+    return std::string("SLURM_SPANK_") + hint;
+}
+
+// sbatch and salloc also put a hint into the job's environment, and srun does not.
+Status send_to_nodes_too(const Submission& submission, const char* hint, const std::string& value) {
+    ::setenv(hint_variable(hint).c_str(), value.c_str(), 1);
+    return submission.send_hint(hint, value);
 }
 
 Result<vfpga::Image> send_image(const Submission& submission, const Path& file) {
@@ -40,8 +46,8 @@ Result<vfpga::Image> send_image(const Submission& submission, const Path& file) 
     if (!image) {
         return fail("--vfpga-image: {}", image.error().message);
     }
-    return submission.send_hint(vfpga::image_hint, to_hint(*image))
-        .and_then([&] { return submission.send_hint(image_path_hint, absolute(file)); })
+    return send_to_nodes_too(submission, vfpga::image_hint, to_hint(*image))
+        .and_then([&] { return send_to_nodes_too(submission, image_path_hint, absolute(file)); })
         .map([&] { return *image; });
 }
 

@@ -1,16 +1,13 @@
 // sfathom boards: the cluster's FPGA boards and their tenants, or this host's lines for gres.conf.
-#include "common/escape.hpp"
+#include "common/record/folders.hpp"
 #include "common/settings.hpp"
 #include "gres/gres_conf.hpp"
 #include "gres/locality.hpp"
 #include "gres/status.hpp"
 #include "gres/sysfs.hpp"
-#include "tools/sfathom/command.hpp"
-
-#include <unistd.h>
+#include "tools/sfathom/report/listing.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace fathom::cli {
 namespace {
@@ -18,12 +15,6 @@ namespace {
 using vfpga::Board;
 
 constexpr unsigned default_slots = 4;
-
-std::string short_host_name() {
-    std::array<char, 256> name{};
-    ::gethostname(name.data(), name.size() - 1);
-    return std::string(split_once(name.data(), '.').first);
-}
 
 Result<std::vector<Board>> boards_of_host(const Arguments& arguments) {
     const auto typed = arguments.value("slots");
@@ -99,75 +90,63 @@ std::string tenants_of(const vfpga::BoardState& state) {
     return text;
 }
 
-using Row = std::array<std::string, 9>;
-
-Row row_of(const std::string& node, const Board& board, unsigned in_use, std::string condition) {
-    return {node,
-            board.name,
-            board.type,
-            board.pci,
-            std::string(name_of(board.mode)),
-            fmt::format("{}/{}", in_use, board.slots()),
-            "",
-            std::move(condition)};
+std::vector<report::Value> row_of(const vfpga::BoardState& state, const std::string& condition) {
+    return {state.node,
+            state.board.name,
+            state.board.type,
+            state.board.pci,
+            std::string(name_of(state.board.mode)),
+            std::int64_t{state.board.slots()},
+            std::int64_t{state.slots_in_use()},
+            state.image,
+            condition,
+            tenants_of(state)};
 }
 
-void print_rows(std::vector<Row> rows) {
-    std::array<std::size_t, std::tuple_size_v<Row>> widths{};
-    for (Row& row : rows) {
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            row[column] = row[column].empty() ? "-" : escape_terminal(row[column]);
-            widths[column] = std::max(widths[column], row[column].size());
-        }
-    }
-    for (const Row& row : rows) {
-        std::string line;
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            line += fmt::format("{:{}}  ", row[column], widths[column]);
-        }
-        fmt::print("{}\n", trim(line));
-    }
-}
-
-Result<int> print_boards(std::span<const Board> local, const std::string& node) {
-    std::vector<Row> rows{
-        {"Node", "Board", "Type", "PCI", "Mode", "Slots", "Image", "State", "Jobs"}};
+Result<int> print_boards(const Arguments& arguments, std::span<const Board> local,
+                         const std::string& node) {
     // Boards can be found before Slurm is configured.
     const auto settings = load_settings().value_or(parse_settings("")).settings;
     const auto states = vfpga::read_board_states(settings.store);
+    std::vector<std::vector<report::Value>> rows;
+    rows.reserve(states.size());
     for (const vfpga::BoardState& state : states) {
-        Row row = row_of(state.node, state.board, state.slots_in_use(), condition_of(state));
-        row[6] = state.image.substr(0, 8);
-        row[8] = tenants_of(state);
-        rows.push_back(std::move(row));
+        rows.push_back(row_of(state, condition_of(state)));
     }
     for (const Board& board : local) {
         if (std::ranges::none_of(states, [&](const vfpga::BoardState& state) {
                 return state.node == node && state.board.pci == board.pci;
             })) {
-            rows.push_back(row_of(node, board, 0, "found, but not in use: see --gres-conf"));
+            rows.push_back(row_of({node, board}, "not in use: see --gres-conf"));
         }
     }
-    print_rows(std::move(rows));
-    return 0;
+    const std::vector<report::Column> columns{
+        {"Node", -64, true},        {"Board", -32, true},       {"Type", -32, true, true},
+        {"PCI", -16, true, true},   {"Mode", -12, true},        {"Slots", 5, true},
+        {"InUse", 5, true},         {"Image", -12, true, true}, {"State", -100, true},
+        {"Jobs", -4096, true, true}};
+    return report::print_rows(arguments, "boards", columns, rows).map([] { return 0; });
 }
 
 Result<int> run_boards(const Arguments& arguments) {
-    const std::string node(arguments.value("node").value_or(short_host_name()));
+    const std::string node(arguments.value("node").value_or(split_once(host_name(), '.').first));
     return boards_of_host(arguments).and_then([&](const std::vector<Board>& boards) {
         return arguments.has("gres-conf") ? print_gres_conf(boards, node)
-                                          : print_boards(boards, node);
+                                          : print_boards(arguments, boards, node);
     });
 }
 
 constexpr Flag flags[] = {
-    {"gres-conf", '\0', "", "Print the lines of gres.conf for this host's boards."},
-    {"slots", '\0', "N", "Give each board without regions N slots (default 4)."},
-    {"mode", '\0', "MODE", "Use shared-image, turns or regions, whatever the driver suggests."},
+    {"gres-conf", '\0', "", "Print the lines of gres.conf for this host's boards"},
+    {"slots", '\0', "N", "Give each board without regions N slots (default 4)"},
+    {"mode", '\0', "MODE", "Use shared-image, turns or regions, whatever the driver suggests"},
     {"opencl", '\0', "PLATFORM[:N]",
-     "Add device N of the OpenCL platform with this word in its name, as a board."},
-    {"node", '\0', "NAME", "This host's name in Slurm, if it is not its host name."},
-    {"sysfs", '\0', "FOLDER", "Look for boards in this copy of /sys."},
+     "Add device N of the OpenCL platform with this word in its name, as a board"},
+    {"node", '\0', "NAME", "This host's name in Slurm, if it is not its host name"},
+    {"sysfs", '\0', "FOLDER", "Look for boards in this copy of /sys"},
+    {"noheader", 'n', "", "Leave out the header"},
+    {"parsable2", 'P', "", "Put | between cells"},
+    {"json", '\0', "", "Print JSON"},
 };
 
 const Registration registration({
