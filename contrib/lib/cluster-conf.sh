@@ -76,8 +76,15 @@ StorageUser=root
 EOF
 }
 
+# slurm_is_since YEAR.MONTH
+slurm_is_since() {
+    [[ ! $(slurmd -V | cut -d' ' -f2) < $1 ]]
+}
+
 write_configuration() {
     write_slurm_conf
+    # A newer slurmd would ask the host's systemd for a cgroup, even if no plugin uses one.
+    ! slurm_is_since 24.05 || echo CgroupPlugin=disabled >"$FATHOM_CLUSTER/etc/cgroup.conf"
     chown "$(account slurm)" "$FATHOM_CLUSTER/state"
     ! $fathom || add_fathom
     ! $accounting || add_accounting

@@ -47,6 +47,8 @@ start_daemon() {
             local server=(--no-defaults "--user=$(id -un)" "--datadir=$FATHOM_CLUSTER/mariadb")
             # slurmdbd keeps stored procedures, which need the system tables.
             quietly mariadb-install-db "${server[@]}" --skip-test-db
+            # With Debian 13's client library, a slurmdbd that has to create its database fails.
+            mkdir "$FATHOM_CLUSTER/mariadb/slurm_acct_db"
             launch mariadb mariadbd "${server[@]}" --skip-grant-tables --socket=/run/mariadb.socket \
                 --bind-address=127.0.0.1
             await mariadb test -S /run/mariadb.socket
