@@ -85,7 +85,7 @@ ScheduleNote Waits::take(std::uint32_t job_id, std::uint32_t array_id, Timestamp
         wait = array->second;
     }
     wait.end_spell(waited_until);
-    std::ranges::stable_sort(wait.note.waits, std::greater(), &WaitSpell::length);
+    std::ranges::sort(wait.note.waits, std::greater(), &WaitSpell::length);
     return wait.note;
 }
 

@@ -18,9 +18,9 @@ public:
         const auto is_old = [&](select::QueueIndex index) {
             return snapshot.now - snapshot.pending[index]->eligible >= std::chrono::hours(1);
         };
-        std::ranges::stable_sort(decision.order, {}, [&](select::QueueIndex index) {
+        std::ranges::sort(decision.order, {}, [&](select::QueueIndex index) {
             const select::Job& job = *snapshot.pending[index];
-            return std::tuple(-job.tier, !is_old(index), job.limit);
+            return std::tuple(-job.tier, !is_old(index), job.limit, index);
         });
         backfiller_.begin(snapshot, decision);
         for (const select::QueueIndex index : decision.order) {

@@ -27,6 +27,7 @@ constexpr Flag flags[] = {
 };
 
 struct QueuedJob {
+    std::uint32_t id = 0;
     std::string label;
     std::string user;
     std::string partition;
@@ -38,7 +39,7 @@ struct QueuedJob {
 // Slurm decides which jobs the caller may see.
 Result<std::string> ask_squeue(const Arguments& arguments, std::string_view separator) {
     std::vector<std::string> command{
-        "squeue", "--noheader", "--states=PENDING", "--sort=-p,i",
+        "squeue", "--noheader", "--states=PENDING",
         fmt::format("--format=%A{0}%i{0}%u{0}%P{0}%r{0}%j{0}", separator)};
     for (const char* filter : {"jobs", "user", "partition"}) {
         if (const auto value = arguments.value(filter)) {
@@ -61,10 +62,10 @@ std::vector<QueuedJob> join(std::string_view listing, std::string_view separator
     };
     std::vector<QueuedJob> jobs;
     while (const auto id = parse_number<std::uint32_t>(trim(next()))) {
-        jobs.push_back({next(), next(), next(), next(), next(), planned[*id]});
+        jobs.push_back({*id, next(), next(), next(), next(), next(), planned[*id]});
     }
-    std::ranges::stable_sort(jobs, {}, [](const QueuedJob& job) {
-        return job.planned != nullptr ? job.planned->rank : UINT32_MAX;
+    std::ranges::sort(jobs, {}, [](const QueuedJob& job) {
+        return std::pair(job.planned != nullptr ? job.planned->rank : UINT32_MAX, job.id);
     });
     return jobs;
 }
