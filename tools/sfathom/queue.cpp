@@ -117,6 +117,7 @@ Status print_queue(const Arguments& arguments, std::span<const QueuedJob> jobs,
 
 Status print_resources(const Arguments& arguments, const live::Plan& plan) {
     std::vector<std::vector<Value>> rows;
+    rows.reserve(plan.resources.size());
     for (const live::PlannedResource& resource : plan.resources) {
         rows.push_back({resource.name, resource.partition, resource.capacity, resource.free,
                         resource.wanted, 100 * resource.weight});
