@@ -2,6 +2,7 @@ if(NOT FATHOM_WITH_SHMEM)
   return()
 endif()
 fathom_unit_tests(shmem fathom_shmem fathom_shmem_nics)
+target_sources(shmem_tests PRIVATE ${PROJECT_SOURCE_DIR}/spank/shmem/preload/biased_lock.cpp)
 
 # Preloads with a piece left out, on which the stress test has to fail.
 fathom_shmem_objects(shmem_no_draining faulty/no_draining.cpp)

@@ -2,8 +2,7 @@
 #include "spank/shmem/preload/lane.hpp"
 
 #include "spank/shmem/preload/open_mpi.hpp"
-
-#include <sched.h>
+#include "spank/shmem/preload/threads.hpp"
 
 namespace fathom::shmem {
 namespace {
@@ -11,17 +10,18 @@ namespace {
 constinit Next<void(Context)> library_quiet("shmem_ctx_quiet");
 constinit Next<void(Context)> library_fence("shmem_ctx_fence");
 
+const Presence* my_presence() {
+    return this_thread != nullptr ? &this_thread->presence : nullptr;
+}
+
 } // namespace
 
+bool Lane::try_lock() {
+    return mutex.try_lock(my_presence());
+}
+
 void Lane::lock() {
-    // The holder may be waiting for a peer, or for this very CPU.
-    constexpr int looks_before_yielding = 2000;
-    for (int looks = 0; locked_.load(std::memory_order_relaxed) || !try_lock();) {
-        if (++looks == looks_before_yielding) {
-            looks = 0;
-            ::sched_yield();
-        }
-    }
+    mutex.lock(my_presence());
     if (is_asked_for_quiet()) {
         quiet();
     }

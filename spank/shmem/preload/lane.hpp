@@ -1,6 +1,7 @@
 // A lane: one of the library's contexts, its lock, and what is still under way on it.
 #pragma once
 
+#include "spank/shmem/preload/biased_lock.hpp"
 #include "spank/shmem/preload/next.hpp"
 #include "spank/shmem/preload/pe_set.hpp"
 
@@ -35,7 +36,8 @@ public:
     std::atomic<bool> serves_default = false;
     std::uint32_t users = 0; // guarded by the pool
     bool ever_used = false;  // likewise
-    PeSet queued_for;        // guarded by the lock
+    BiasedLock mutex;
+    PeSet queued_for; // guarded by the lock
 
     [[nodiscard]] Peers unfinished() const { return unfinished_.load(std::memory_order_acquire); }
     [[nodiscard]] Peers fenced() const { return fenced_.load(std::memory_order_acquire); }
@@ -46,10 +48,10 @@ public:
                (rule == Locking::unfinished && completion != Completion::done);
     }
 
-    bool try_lock() { return !locked_.exchange(true, std::memory_order_acquire); }
+    bool try_lock();
     void lock(); // and does the quiet that another thread has asked for
 
-    void unlock() { locked_.store(false, std::memory_order_release); }
+    void unlock() { mutex.unlock(); }
 
     // Has a thread that is busy on the lane quiet it, and tells whether one did. That spares moving
     // the context to this CPU's cache and back, and a lock that is seldom free.
@@ -75,7 +77,6 @@ public:
     void fence();
 
 private:
-    std::atomic<bool> locked_ = false;
     std::atomic<bool> quiet_wanted_ = false;
     std::atomic<Peers> unfinished_ = 0;
     std::atomic<Peers> fenced_ = 0;

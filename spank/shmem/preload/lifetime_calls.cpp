@@ -106,7 +106,11 @@ void start(Start start_library, bool wants_threads = false) {
     const auto release = open_mpi::release();
     const auto obstacle = reason_to_stand_aside(release);
     const bool had_threads = thread_count() > 1;
-    prepare_environment(release, wants_threads && !obstacle && requested_contexts() > 0);
+    const bool expects_pool = wants_threads && !obstacle && requested_contexts() > 0;
+    prepare_environment(release, expects_pool);
+    if (expects_pool) {
+        BiasedLock::enable_favours();
+    }
     if (release) {
         // Now, since the library may abort for the very reason that the report gives.
         name_library(release);

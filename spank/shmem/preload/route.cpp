@@ -60,8 +60,12 @@ void prepare_direct(Context context, int pe, bool chores_are_due) {
 }
 
 Lane& prepare_lane(Context context, int pe, bool chores_are_due) {
-    const Lane& lane = lane_for(context);
+    Lane& lane = lane_for(context);
     if (chores_are_due) {
+        if (&lane == this_thread->lane && !lane.is_default) {
+            const LaneGuard guard(lane);
+            lane.mutex.favour(this_thread->presence);
+        }
         // From each thread's second chores on, so that a few flags earn no advice.
         if (this_thread->network.value() > 1 && direct::lacks_only_static_data()) {
             report::note(Fact::static_data_by_library);

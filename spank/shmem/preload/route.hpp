@@ -6,8 +6,6 @@
 #include "spank/shmem/preload/pool.hpp"
 #include "spank/shmem/preload/threads.hpp"
 
-#include <mutex>
-
 namespace fathom::shmem {
 
 // What a thread owes now and then: progress, for peers that wait on a PE which only loads and
@@ -59,8 +57,8 @@ template <Completion completion, typename Result, typename... Arguments>
             lane->expect(completion, pe, direct::peer_bit(pe));
             return function(lane->context, arguments...);
         }
-        if (!lane->is_asked_for_quiet() && lane->try_lock()) [[likely]] {
-            const std::lock_guard guard(*lane, std::adopt_lock);
+        if (!lane->is_asked_for_quiet() && lane->mutex.try_pass(thread.presence)) [[likely]] {
+            const BiasedLock::Passage passage{thread.presence};
             lane->expect(completion, pe, direct::peer_bit(pe));
             return function(lane->context, arguments...);
         }

@@ -34,6 +34,7 @@ struct alignas(128) Thread {
     Counter network;
     Counter polls;
     Lane* lane = nullptr; // for the default context, from the first operation on that
+    Presence presence = nullptr;
     FenceCost fence_cost;
     bool taken = false;
 };

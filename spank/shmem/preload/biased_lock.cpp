@@ -1,0 +1,62 @@
+// A spin lock that one favoured thread passes with plain stores.
+#include "spank/shmem/preload/biased_lock.hpp"
+
+#include <linux/membarrier.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace fathom::shmem {
+namespace {
+
+bool favours_are_enabled = false;
+
+bool membarrier(int command) {
+    return ::syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+} // namespace
+
+void BiasedLock::enable_favours() {
+    favours_are_enabled = membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED);
+}
+
+bool BiasedLock::try_lock(const Presence* mine) {
+    if (locked_.load(std::memory_order_relaxed) ||
+        locked_.exchange(true, std::memory_order_acquire)) {
+        return false;
+    }
+    const Presence* favourite = favourite_.load(std::memory_order_relaxed);
+    if (favourite != nullptr && favourite != mine) {
+        // After a barrier in every thread, the favourite sees this or we see its presence.
+        favourite_.store(favourite = nullptr, std::memory_order_relaxed);
+        membarrier(MEMBARRIER_CMD_PRIVATE_EXPEDITED);
+    }
+    // Even the caller may be inside, if this is a callback of its own operation.
+    if (maybe_inside_ != nullptr && maybe_inside_->load(std::memory_order_acquire) == this) {
+        unlock();
+        return false;
+    }
+    maybe_inside_ = favourite;
+    return true;
+}
+
+void BiasedLock::lock(const Presence* mine) {
+    // The holder may be waiting for a peer, or for this very CPU.
+    constexpr int tries_before_yielding = 1000;
+    for (int tries = 1; !try_lock(mine); ++tries) {
+        if (tries == tries_before_yielding) {
+            tries = 0;
+            ::sched_yield();
+        }
+    }
+}
+
+void BiasedLock::favour(const Presence& mine) {
+    if (favours_are_enabled) {
+        maybe_inside_ = &mine;
+        favourite_.store(&mine, std::memory_order_relaxed);
+    }
+}
+
+} // namespace fathom::shmem
