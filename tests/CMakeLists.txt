@@ -6,6 +6,8 @@ target_link_libraries(test_main PUBLIC Catch2::Catch2 fathom_common)
 target_compile_definitions(test_main PUBLIC FATHOM_TESTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_options(test_main PUBLIC -O0)
 
+add_custom_target(unit_tests)
+
 # fathom_unit_tests(NAME LIBRARY...): the *_test.cpp files of this folder, as build/tests/NAME_tests.
 # They compile as one unit, which reads Catch2's headers once.
 function(fathom_unit_tests name)
@@ -14,6 +16,7 @@ function(fathom_unit_tests name)
   set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(${name}_tests PRIVATE test_main ${ARGN})
   fathom_sanitize(${name}_tests)
+  add_dependencies(unit_tests ${name}_tests)
   add_test(NAME unit/${name} COMMAND ${name}_tests)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
