@@ -5,7 +5,7 @@
 load variance
 
 setup() {
-    (($(nproc) >= 2)) || skip "needs a core for each of two ranks"
+    (($(env -u OMP_NUM_THREADS nproc) >= 2)) || skip "needs a core for each of two ranks"
     enter_scratch
 }
 
