@@ -87,7 +87,8 @@ TEST_CASE("counts stop at their largest value") {
 }
 
 TEST_CASE("a mangled report puts only short, plain text into a record") {
-    std::mt19937 random(5);
+    std::seed_seq seed{5};
+    std::mt19937 random(seed);
     int accepted = 0;
     for (int round = 0; round < 5000; ++round) {
         std::string bytes = bytes_of(plain_report);

@@ -47,7 +47,8 @@ TEST_CASE("switching contexts off also drops the site's other defaults, but not 
 }
 
 TEST_CASE("no mangled value gets past the limits") {
-    std::mt19937 random(5);
+    std::seed_seq seed{5};
+    std::mt19937 random(seed);
     const std::string_view letters = "0123456789.eE+-kMGTiB auto\xff";
     for (int round = 0; round < 20000; ++round) {
         std::string text;

@@ -33,13 +33,14 @@ std::uint64_t bytes_in(const char* variable) {
     return unit != std::string_view::npos && rest[1] == '\0' ? number << (10 * (unit + 1)) : 0;
 }
 
+bool transports_name(std::string_view transport) {
+    return value_of("UCX_TLS").find(transport) != std::string_view::npos;
+}
+
 // RDMA locks the whole heap, and UCX writes to all of it where it has posix and not sysv.
 bool unused_heap_is_free(std::optional<open_mpi::Release> release) {
-    const auto names = [](const char* transport) {
-        return value_of("UCX_TLS").find(transport) != std::string_view::npos;
-    };
-    return release && open_mpi::is_tested(*release) && !node_has_rdma() && !names("posix") &&
-           !names("sysv");
+    return release && open_mpi::is_tested(*release) && !node_has_rdma() &&
+           !transports_name("posix") && !transports_name("sysv");
 }
 
 // Returns the heap's size, or 0 if that is unknown.
@@ -53,7 +54,9 @@ std::uint64_t settle_heap_size(std::optional<open_mpi::Release> release) {
         return bytes_in(*older);
     }
     // A size that nobody asked for must not shrink the heap, or take memory from the program.
-    if (bytes_in(heap_variable) > open_mpi_default_heap && unused_heap_is_free(release)) {
+    // Under mpirun it is of no use either: Slurm's tasks are then the launchers, not the PEs.
+    if (bytes_in(heap_variable) > open_mpi_default_heap && unused_heap_is_free(release) &&
+        !is_set("OMPI_COMM_WORLD_SIZE")) {
         ::setenv(standard_heap_variable, std::getenv(heap_variable), 0);
     }
     const std::uint64_t bytes = bytes_in(standard_heap_variable);
@@ -65,6 +68,17 @@ std::uint64_t settle_heap_size(std::optional<open_mpi::Release> release) {
         ::setenv(older_heap_variables.front(), std::getenv(standard_heap_variable), 0);
     }
     return bytes;
+}
+
+// Without RDMA, it is the default context that answers the peers' lanes.
+void prepare_for_answers_in_software() {
+    // A thread that waits on a lane would turn to it only once in a hundred polls.
+    ::setenv("OMPI_MCA_opal_common_ucx_progress_iterations", "4", 0);
+    // Flushing it would wait for those lanes to confirm the answers. The fence of UCX 1.18 is such
+    // a flush and moves no lane meanwhile, so two PEs in a fence would wait for each other.
+    if (!is_set("UCX_FLUSH_WORKER_EPS")) {
+        ::setenv("OSHMEM_UCX_FLUSH_WORKER_EPS", "n", 0);
+    }
 }
 
 // Once for each node, and not for each task.
@@ -99,10 +113,8 @@ void prepare_environment(std::optional<open_mpi::Release> release, bool expects_
     if (release && lacks_launcher(*release)) {
         warn(Fact::no_pmix, no_pmix_advice);
     }
-    // Without RDMA the default context answers the peers, and a thread that waits on another
-    // context would turn to it only once in a hundred polls.
-    if (expects_pool && !node_has_rdma()) {
-        ::setenv("OMPI_MCA_opal_common_ucx_progress_iterations", "4", 0);
+    if (expects_pool && (!node_has_rdma() || transports_name("tcp"))) {
+        prepare_for_answers_in_software();
     }
     // With its one-sided component "rdma" loaded, Open MPI 4 crashes in shmem_finalize.
     if (release && release->major == 4 && !is_set("OMPI_MCA_osc")) {

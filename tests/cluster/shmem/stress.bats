@@ -28,7 +28,7 @@ all_pass() {
 
 @test "the promises hold with contexts alone" {
     # Not streams: UCX 1.13's own fence lets a put to the heap overtake one to static data.
-    scenarios=(completion gets ordering progress polling locks sums contexts forks)
+    scenarios=(completion collectives gets ordering progress polling locks sums contexts forks)
     all_pass on_one_node --shmem-contexts=2 --shmem-direct=off --
     recorded '.direct == "off" and .direct_operations == 0'
 }
@@ -46,6 +46,11 @@ all_pass() {
     UCX_ATOMIC_MODE=cpu all_pass over_tcp --shmem-contexts=2 --shmem-direct=all --
     recorded '.direct == "heap" and says("needs all PEs on one node")
         and (says("Atomics were left") | not)'
+}
+
+@test "the promises hold over TCP where UCX's fence blocks" {
+    (($(open_mpi_major) >= 5)) || skip "this UCX has no such fence"
+    UCX_FENCE_MODE=strong OMPI_MCA_scoll=basic all_pass over_tcp --shmem-contexts=2 --
 }
 
 @test "without the draining, barriers, fences and locks lose data" {

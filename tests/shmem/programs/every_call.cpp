@@ -88,20 +88,23 @@ void check_transfers(const std::string& type, const std::string& bits, std::size
     const Area remote = pattern(1);
     const Area local = pattern(100);
     const std::size_t count = 3;
+    const std::string put = type + "put" + bits;
+    const std::string get = type + "get" + bits;
+    const std::string put_signal = put + "_signal";
     for (const char* later : {"", "_nbi"}) {
-        check(type + "put" + bits + later, [&](const Call& call) {
+        check(put + later, [&](const Call& call) {
             store(remote);
             call.run(area, local.data(), count);
             return load() == copied(remote, local, size, 1, 1);
         });
-        check(type + "get" + bits + later, [&](const Call& call) {
+        check(get + later, [&](const Call& call) {
             store(remote);
             Area got = local;
             call.run(got.data(), area, count);
             shmem_quiet();
             return got == copied(local, remote, size, 1, 1);
         });
-        check(type + "put" + bits + "_signal" + later, [&](const Call& call) {
+        check(put_signal + later, [&](const Call& call) {
             constexpr std::size_t place = area_bytes - sizeof(std::uint64_t);
             store(remote);
             call.run(area, local.data(), count, area + place, std::uint64_t{40}, signal_set);

@@ -57,6 +57,20 @@ void completion(Run& run) {
     shmem_free(block);
 }
 
+// Collectives run on the default context, whose fences must not wait for a peer's idle threads.
+void collectives(Run& run) {
+    const Symmetric counter(1);
+    const Symmetric counts(run.pes);
+    const Symmetric sync(SHMEM_SYNC_SIZE);
+    std::fill_n(sync.at(), SHMEM_SYNC_SIZE, SHMEM_SYNC_VALUE);
+    for (long round = 1; round <= 10; ++round) {
+        shmem_barrier_all();
+        in_threads([&](int) { shmem_long_atomic_fetch_inc(counter.at(), run.next()); });
+        shmem_alltoall64(counts.at(), static_inbox.data(), 1, 0, 0, run.pes, sync.at());
+        run.wrong += *counter.at() == round * thread_count ? 0 : 1;
+    }
+}
+
 // A quiet also completes the gets of threads that have ended since.
 void gets(Run& run) {
     const Symmetric source(Parcels::words);
@@ -247,10 +261,17 @@ void forks(Run& run) {
     run.wrong += status == 0 && shmem_long_g(&static_word, run.next()) == 2 ? 0 : 1;
 }
 
-constexpr Scenario all[] = {
-    {"completion", completion}, {"gets", gets},      {"ordering", ordering}, {"progress", progress},
-    {"polling", polling},       {"locks", locks},    {"sums", sums},         {"contexts", contexts},
-    {"forks", forks},           {"streams", streams}};
+constexpr Scenario all[] = {{"completion", completion},
+                            {"collectives", collectives},
+                            {"gets", gets},
+                            {"ordering", ordering},
+                            {"progress", progress},
+                            {"polling", polling},
+                            {"locks", locks},
+                            {"sums", sums},
+                            {"contexts", contexts},
+                            {"forks", forks},
+                            {"streams", streams}};
 
 } // namespace
 
