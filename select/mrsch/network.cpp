@@ -23,6 +23,7 @@ Vector<size_of<Floats>> vector_of(const Floats& floats) {
 }
 
 constexpr float leak = 0.1F;
+constexpr float usual_error = 2;
 
 template <int size>
 Vector<size> activate(const Vector<size>& sums) {
@@ -205,11 +206,17 @@ float Network::add_gradient(const Example& example, std::span<float> gradient) c
         loss += errors[job].squaredNorm() / 2;
     }
 
+    // Huber's loss over the whole example, so that a rare flood of jobs does not drown the rest.
+    const float knee =
+        usual_error * usual_error / 2 * static_cast<float>(errors.size()) * future_size;
+    const float damping = loss > knee ? std::sqrt(knee / loss) : 1;
+    total_error *= damping;
+
     Vector<hidden_size> action_error = Vector<hidden_size>::Zero();
     for (std::size_t job = 0; job < errors.size(); ++job) {
         const Action& action = forward.actions[job];
         const Vector<future_size> centred =
-            errors[job] - total_error / static_cast<float>(errors.size());
+            damping * errors[job] - total_error / static_cast<float>(errors.size());
         const auto hidden_error =
             deactivate(action.hidden, action_output.back(weights, sums, action.hidden, centred));
         const auto code_error =
@@ -228,7 +235,7 @@ float Network::add_gradient(const Example& example, std::span<float> gradient) c
     measurement_module.add_gradient(sums, vector_of(situation.measurement),
                                     joint_error.segment<small_code>(machine_code));
     goal_module.add_gradient(sums, vector_of(situation.goal), joint_error.tail<small_code>());
-    return loss;
+    return loss > knee ? 2 * damping * loss - knee : loss;
 }
 
 } // namespace fathom::select::mrsch

@@ -34,7 +34,7 @@ public:
     void value(const Situation& situation, std::span<const JobState> jobs,
                std::vector<float>& values) const;
 
-    // Returns half the squared error of the predictions, and adds its gradient.
+    // Returns the loss, which for usual errors is half their squares, and adds its gradient.
     float add_gradient(const Example& example, std::span<float> gradient) const;
 
 private:

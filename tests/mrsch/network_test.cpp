@@ -41,9 +41,10 @@ Example random_example(std::mt19937_64& random) {
 }
 
 TEST_CASE("the gradient agrees with finite differences in every layer") {
-    std::mt19937_64 random(1);
+    auto random = test::seeded(1);
     Network network = random_network(random);
-    const Example example = random_example(random);
+    Example example = random_example(random);
+    example.futures[0][0] = GENERATE(0.0F, 30.0F); // on each side of the loss's knee
     std::vector<float> gradient(Network::weight_count());
     std::vector<float> unused(Network::weight_count());
     const float loss = network.add_gradient(example, gradient);
@@ -57,13 +58,13 @@ TEST_CASE("the gradient agrees with finite differences in every layer") {
         weight += nudge;
         INFO("weight " << index);
         // An activation may have its kink on one side.
-        const auto slope = Approx(gradient[index]).margin(0.02);
+        const auto slope = Approx(gradient[index]).margin(0.02 + loss * 1e-4);
         REQUIRE(((above - loss) / nudge == slope || (loss - below) / nudge == slope));
     }
 }
 
 TEST_CASE("values differ as the goal times the full predictions do") {
-    std::mt19937_64 random(2);
+    auto random = test::seeded(2);
     const Network network = random_network(random);
     const Example example = random_example(random);
     const auto futures = network.predict(example.situation, example.jobs);
@@ -79,7 +80,7 @@ TEST_CASE("values differ as the goal times the full predictions do") {
 }
 
 TEST_CASE("the learner finds how a future depends on the job and on the machine") {
-    std::mt19937_64 random(3);
+    auto random = test::seeded(3);
     Learner learner{Network(1)};
     for (int count = 0; count < 500; ++count) {
         Example example = random_example(random);
@@ -110,7 +111,7 @@ TEST_CASE("a damaged model is refused with the cause") {
     diverged.weights()[7] = std::nanf("");
     CHECK_THAT(cause(encode_model(diverged)), test::contains("out of range"));
 
-    std::mt19937_64 random(4);
+    auto random = test::seeded(4);
     for (int round = 0; round < 500; ++round) {
         const std::string bytes = test::mutated(model, random);
         REQUIRE(decode_model(bytes).has_value() == (bytes == model));

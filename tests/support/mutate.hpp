@@ -8,6 +8,11 @@
 
 namespace fathom::test {
 
+// The same numbers in every run, so that a failure repeats.
+inline std::mt19937_64 seeded(std::uint64_t seed) {
+    return std::mt19937_64(seed);
+}
+
 inline std::string mutated(std::string bytes, std::mt19937_64& random) {
     constexpr std::array<std::string_view, 16> awkward{
         "-1",  "0",   "4294967295", "9223372036854775807", "1e308", "nan", "\n", "\"",

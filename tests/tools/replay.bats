@@ -7,10 +7,10 @@ setup() {
     # Job 2 must wait for job 1. Job 3 can be backfilled, and job 4 would delay job 2.
     cat >jobs.csv <<'EOF'
 job,submit,runtime,limit,user,cpu
-1,1000,100,100,ann,3
-2,1010,50,50,bob,4
-3,1020,30,30,ann,1
-4,1060,200,200,bob,1
+1,1000,100,100,user1,3
+2,1010,50,50,user2,4
+3,1020,30,30,user1,1
+4,1060,200,200,user2,1
 EOF
 }
 
@@ -49,7 +49,7 @@ busy_trace() {
 @test "--compare shows every policy, each resource, job sizes and users" {
     run -0 sfathom replay jobs.csv --capacity cpu=4 --compare
     [[ $output =~ Wait\ +backfill\ +easy\ +plan\ +mrsch ]]
-    [[ $output == *Utilisation*cpu*"over 50%: 2 jobs"*"ann: 2 jobs"* ]]
+    [[ $output == *Utilisation*cpu*"over 50%: 2 jobs"*"user1: 2 jobs"* ]]
 }
 
 @test "--arrivals shortens the trace" {

@@ -12,21 +12,26 @@ std::string csv_jobs(const std::string& text, std::string_view capacity = "cpu=8
 }
 
 TEST_CASE("a CSV file gives the same jobs however it was saved") {
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): long files are wrapped
     const std::string text = GENERATE(values<std::string>({
-        "job,submit,runtime,limit,user,cpu,mem\n1,0,50,60,ann,2,1024\n2,30,90,120,,8,0\n",
-        "\xEF\xBB\xBFjob,submit,runtime,limit,user,cpu,mem\r\n1,0,50,60,ann,2,1024\r\n2,30,90,120,,"
+        "job,submit,runtime,limit,user,cpu,mem\n1,0,50,60,user1,2,1024\n2,30,90,120,,8,0\n",
+        "\xEF\xBB\xBFjob,submit,runtime,limit,user,cpu,mem\r\n1,0,50,60,user1,2,1024\r\n2,30,90,"
+        "120,,"
         "8,0",
-        "job,submit,runtime,limit,user,cpu,mem\r1,0,50,60,ann,2,1024\r2,30,90,120,,8,0\r",
+        "job,submit,runtime,limit,user,cpu,mem\r1,0,50,60,user1,2,1024\r2,30,90,120,,8,0\r",
         "Our jobs\n;;;\nJob;Submit;Run "
-        "time;Limit;User;CPUs;Memory\n1;0;50;60;ann;2;1G\n;;;\n\n2;30;90;120;;8;\n",
-        "cpu\tmem\tuser\tlimit\truntime\tsubmit\tjob\n8\t0\t\t120\t90\t30\t2\n2\t1024\tann\t60\t50"
+        "time;Limit;User;CPUs;Memory\n1;0;50;60;user1;2;1G\n;;;\n\n2;30;90;120;;8;\n",
+        "cpu\tmem\tuser\tlimit\truntime\tsubmit\tjob\n8\t0\t\t120\t90\t30\t2\n2\t1024\tuser1\t60\t5"
+        "0"
         "\t0\t1\n",
-        "job,submit,runtime,limit,user,cpu,mem,note\n\"1\",0.0,49.6,60,\"ann\",2,1024,\"a,"
+        "job,submit,runtime,limit,user,cpu,mem,note\n\"1\",0.0,49.6,60,\"user1\",2,1024,\"a,"
         "\n\"\"b\"\"\"\n2,30,90,120,,8,0,\n",
-        "job,submit,runtime,limit,user,cpu,mem\n1,2024-05-01T09:59:45,00:00:50,1:00,ann,2,1024\n2,"
+        "job,submit,runtime,limit,user,cpu,mem\n1,2024-05-01T09:59:45,00:00:50,1:00,user1,2,"
+        "1024\n2,"
         "2024/05/01 10:00:15,90,00:02:00,,8,0\n",
     }));
-    CHECK(csv_jobs(text) == "1 +0 50/60 ann cpu=2 mem=1024;2 +30 90/120 ? cpu=8;");
+    // NOLINTEND(bugprone-suspicious-missing-comma)
+    CHECK(csv_jobs(text) == "1 +0 50/60 user1 cpu=2 mem=1024;2 +30 90/120 ? cpu=8;");
 }
 
 TEST_CASE("a value that cannot be read names its line and column") {
@@ -92,7 +97,7 @@ TEST_CASE("rows are whole where they cross the reader's blocks") {
 TEST_CASE("a mutated CSV file is read or refused") {
     check_survives_mutation(
         csv_header +
-            "1,0,50,60,ann,2,1G\n\"2\",2024-05-01T09:59:45,1:30,120,,8,0\n3,4,5,6,bo,1,1\n",
+            "1,0,50,60,user1,2,1G\n\"2\",2024-05-01T09:59:45,1:30,120,,8,0\n3,4,5,6,user2,1,1\n",
         pools("cpu=8,mem=4G"));
 }
 

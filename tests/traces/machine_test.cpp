@@ -59,7 +59,7 @@ TEST_CASE("a faulty slurm.conf names its line") {
 }
 
 TEST_CASE("a mutated slurm.conf is read or refused") {
-    std::mt19937_64 random(1);
+    auto random = seeded(1);
     int accepted = 0;
     for (int round = 0; round < 800; ++round) {
         if (const auto machine = machine_of(mutated(machine_conf, random))) {

@@ -25,6 +25,7 @@ TEST_CASE("a real dump gives its finished jobs, and counts the rest") {
 }
 
 TEST_CASE("any set and order of sacct's columns gives the same job") {
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): long files are wrapped
     const std::string text = GENERATE(values<std::string>({
         "JobID|Submit|Elapsed|Timelimit|AllocTRES\n7|2024-01-05T10:00:00|01:00:00|1-00:00:00|cpu=8,"
         "mem=16G,node=2\n",
@@ -38,6 +39,7 @@ TEST_CASE("any set and order of sacct's columns gives the same job") {
         "-P\nAllocTRES|Constraints|Elapsed|JobID|Submit|SubmitLine|Timelimit\ncpu=8,mem=16G|a|b|01:"
         "00:00|7|5000|sbatch -C a|b|1-00:00:00\n",
     }));
+    // NOLINTEND(bugprone-suspicious-missing-comma)
     CHECK(jobs_in(dump_of(text)) == "7 +0 3600/86400 ? cpu=8 mem=16384;");
 }
 

@@ -49,9 +49,9 @@ std::vector<std::string> describe(const select::Trace& trace) {
     const Seconds span = workload.jobs.back().job.eligible - workload.jobs.front().job.eligible;
     const auto nodes =
         workload.nodes.empty() ? "" : fmt::format("{} nodes with ", workload.nodes.size());
-    std::vector<std::string> lines{fmt::format("{} jobs over {}, on {}{}",
-                                               workload.jobs.size(), format_duration(span),
-                                               nodes, fmt::join(pools, ","))};
+    std::vector<std::string> lines{fmt::format("{} jobs over {}, on {}{}", workload.jobs.size(),
+                                               format_duration(span), nodes,
+                                               fmt::join(pools, ","))};
     for (const auto& [verb, remarks] :
          {std::pair("Skipped", &trace.skipped), std::pair("Adjusted", &trace.adjusted)}) {
         for (const select::Remark& remark : *remarks) {
