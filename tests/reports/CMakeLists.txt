@@ -1,6 +1,6 @@
 fathom_library(reports_samples samples.cpp)
 target_link_libraries(reports_samples PUBLIC fathom_record)
-target_compile_options(reports_samples PUBLIC -O0)
+target_compile_options(reports_samples PUBLIC -O0) # they are compiled more often than run
 fathom_unit_tests(reports reports_samples sfathom_parts)
 
 fathom_program(reports-fill tests fill.cpp)

@@ -1,10 +1,13 @@
-// reports-fill STORE showcase | history DAYS | array TASKS: fills a store with made-up jobs.
+// reports-fill STORE showcase | history DAYS | array TASKS | crowd NODES
+// Fills a store with made-up jobs.
 #include "common/record/merge.hpp"
 #include "common/record/shelf.hpp"
 #include "common/text.hpp"
 #include "tests/reports/samples.hpp"
 
+#include <latch>
 #include <map>
+#include <thread>
 
 namespace fathom::test {
 namespace {
@@ -16,7 +19,7 @@ void merge_all(const Store& store, Timestamp time) {
         sample_merger(store, [](const std::string& message) { throw std::runtime_error(message); });
     merger.analyse = [](StepRecord& step, const StepOnNode& place,
                         std::span<const NodeProfile> nodes) {
-        step.variance = sample_report(place.task_count);
+        step.variance = sample_report(place.node_count > 1 ? 16384 : place.task_count);
         step.shmem = nodes.front().shmem;
     };
     while (merger.merge_incoming(time).value()) {
@@ -122,6 +125,26 @@ void fill_array(const Store& store, std::uint32_t tasks) {
     must(sample_merger(store, {}).sweep(noon + 24h));
 }
 
+// One profiled step, whose nodes all deliver at once while the merger runs.
+void fill_crowd(const Store& store, std::uint32_t nodes) {
+    const JobFacts job = sample_job(1, 1000);
+    deliver(store, std::vector{piece_of(job)});
+    std::vector<std::jthread> writers;
+    writers.reserve(nodes);
+    std::latch start(1);
+    for (std::uint32_t node = 0; node < nodes; ++node) {
+        writers.emplace_back([&, node] {
+            start.wait();
+            deliver(store, std::vector{profile_piece(job, node, nodes)});
+        });
+    }
+    start.count_down();
+    merge_all(store, *job.end);
+    writers.clear();
+    merge_all(store, *job.end);
+    must(sample_merger(store, {}).sweep(noon + 24h));
+}
+
 } // namespace
 } // namespace fathom::test
 
@@ -134,7 +157,11 @@ int main(int count, char** words) {
     if (operands.at(1) == "showcase") {
         test::fill_showcase(store);
     } else {
-        const auto fill = operands[1] == "array" ? test::fill_array : test::fill_history;
+        const std::map<std::string_view, void (*)(const Store&, std::uint32_t)> fills{
+            {"history", test::fill_history},
+            {"array", test::fill_array},
+            {"crowd", test::fill_crowd}};
+        const auto fill = fills.at(operands[1]);
         fill(store, parse_number<std::uint32_t>(operands.at(2)).value());
     }
 }

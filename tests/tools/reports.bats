@@ -79,6 +79,7 @@ browse() {
     (($(wc -l <<<"$output") < 24))
 }
 
+# shellcheck disable=SC2016 # JavaScript
 @test "the page draws its heat maps and zooms to a region" {
     command -v chromium >/dev/null || skip "Chromium is not installed"
     # Whether the first map has the colour of a slow cell where the slow rank is, and not elsewhere.

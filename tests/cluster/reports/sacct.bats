@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # cluster: --accounting --no-boards --cpus 4 --conf AuthInfo=cred_expire=5 --conf RequeueExit=42
+# shellcheck disable=SC2016 # the jobs expand these
 # sfathom beside the real sacct, on the same jobs.
 bats_load_library cluster.bash
 

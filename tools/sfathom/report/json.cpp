@@ -20,15 +20,23 @@ std::string dump(const Json& json) {
     return json.dump(-1, ' ', true, Json::error_handler_t::replace);
 }
 
-struct Converter {
-    Json operator()(Placeholder) const { return nullptr; }
-    Json operator()(const std::string& text) const { return text; }
-    Json operator()(std::int64_t number) const { return number; }
-    Json operator()(double number) const { return std::round(number * 1000) / 1000; }
-    Json operator()(Seconds length) const { return length.count(); }
-    Json operator()(Timestamp time) const { return time.time_since_epoch().count(); }
-    Json operator()(Bytes bytes) const { return bytes.count; }
-    Json operator()(const Resources& resources) const { return text_of(resources); }
+// A long listing has millions of values, so only text that needs escaping goes through the library.
+struct Appender {
+    std::string& json;
+
+    void operator()(Placeholder) const { json += "null"; }
+    void operator()(std::int64_t number) const { json += fmt::format_int(number).c_str(); }
+    void operator()(double number) const { json += dump(std::round(number * 1000) / 1000); }
+    void operator()(Seconds length) const { (*this)(length.count()); }
+    void operator()(Timestamp time) const { (*this)(time.time_since_epoch()); }
+    void operator()(Bytes bytes) const { (*this)(static_cast<std::int64_t>(bytes.count)); }
+    void operator()(const Resources& resources) const { (*this)(text_of(resources)); }
+    void operator()(const std::string& text) const {
+        const auto is_plain = [](char byte) {
+            return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
+        };
+        json += std::ranges::all_of(text, is_plain) ? '"' + text + '"' : dump(text);
+    }
 };
 
 template <typename Plain>
@@ -72,7 +80,7 @@ std::string json_object(std::span<const Column> columns, std::span<const Value> 
     std::string text = "{";
     for (std::size_t index = 0; index < columns.size(); ++index) {
         text.append(index > 0 ? ",\"" : "\"").append(columns[index].name).append("\":");
-        text += dump(std::visit(Converter(), values[index]));
+        std::visit(Appender{text}, values[index]);
     }
     if (steps != nullptr) {
         text += fmt::format(",\"steps\":[{}]", fmt::join(*steps, ","));
@@ -81,8 +89,11 @@ std::string json_object(std::span<const Column> columns, std::span<const Value> 
 }
 
 void print_json_list(std::string_view name, std::span<const std::string> objects) {
-    fmt::print("{{\"schema_version\":{},\"{}\":[\n{}\n]}}\n", schema_version, name,
-               fmt::join(objects, ",\n"));
+    fmt::print("{{\"schema_version\":{},\"{}\":[\n", schema_version, name);
+    for (const std::string& object : objects) {
+        fmt::print("{}{}\n", object, &object == &objects.back() ? "" : ",");
+    }
+    fmt::print("]}}\n");
 }
 
 } // namespace fathom::report
