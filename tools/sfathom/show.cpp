@@ -27,7 +27,7 @@ constexpr Flag flags[] = {
 bool is_more_telling(const JobRecord& one, const JobRecord& other) {
     if (one.facts.key.job_id == other.facts.key.job_id) {
         const auto order = [](const JobFacts& job) {
-            return std::pair(job.start || job.key.restarts == 0, job.submit);
+            return std::pair(job.has_run() || job.key.restarts == 0, job.submit);
         };
         return order(one.facts) > order(other.facts);
     }

@@ -181,7 +181,7 @@ Status print_jobs(const Arguments& arguments, const Store& store, const Selectio
     };
 
     std::vector<ListedJob> jobs;
-    const Status read = selection.read(store, [&](JobRecord&& record) {
+    Status read = selection.read(store, [&](JobRecord&& record) {
         if (truncates) {
             truncate_to_window(record, selection.query);
         }
