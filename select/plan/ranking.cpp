@@ -23,6 +23,7 @@ struct SizeWeights {
 constexpr SizeWeights fitting_size{.small = 0.7, .wide = 5};
 constexpr SizeWeights blocked_size{.small = 0.4, .wide = 4};
 
+constexpr double drain_weight = 0.5;
 constexpr double overdue_merit = 100;
 constexpr double least_share = 1e-7;
 constexpr double batch_age_spread = 0.01;
@@ -95,6 +96,9 @@ void rank(const Snapshot& snapshot, const Experience& experience, const Releases
             .share = std::clamp(dominant_share(job.demand, snapshot.resources), least_share, 1.0),
             .age = std::max(snapshot.now - job.eligible, Seconds(0)) / max_wait,
             .blocked_for = releases.time_until_free(job.demand)});
+        // A wide job will still have to wait for the machine to drain once it is overdue.
+        batch.age +=
+            drain_weight * std::min(batch.age, batch.blocked_for.value_or(Seconds(0)) / max_wait);
         batch.merit = merit_of(batch, snapshot);
     }
     std::ranges::sort(ranking, [](const Batch& left, const Batch& right) {

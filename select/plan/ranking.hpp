@@ -13,7 +13,7 @@ struct Batch {
     const Job* job = nullptr; // the first of them
     const Forecast* forecast = nullptr;
     double share = 0; // of its dominant resource
-    double age = 0;   // as a part of the longest allowed wait
+    double age = 0;   // as a part of the longest allowed wait, with some of the wait to come
 
     // Until limits free enough for it. 0: it fits now. None: it cannot fit.
     std::optional<Seconds> blocked_for;

@@ -7,7 +7,7 @@ namespace {
 
 // Job 3 spares job 1, which is first in line, but delays job 2.
 Workload four_jobs() {
-    Workload workload{.resources = {{"cpu", 4}}, .users = {"ada", "bob"}};
+    Workload workload{.resources = {{"cpu", 4}}, .users = {"user1", "user2"}};
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 3}}, .user = 0});
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 2}}, .user = 1});
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 4}}, .user = 1});
@@ -76,7 +76,7 @@ TEST_CASE("the figures of a schedule") {
     CHECK(figures.by_size[1].label == "over 50%");
     CHECK(figures.by_size[1].mean == 150min);
     REQUIRE(figures.by_user.size() == 3);
-    CHECK(figures.by_user[0].label == "bob");
+    CHECK(figures.by_user[0].label == "user2");
     CHECK(figures.by_user[2].label == "(unknown)");
     CHECK(figures_of({}, {}).all.jobs == 0);
 }
