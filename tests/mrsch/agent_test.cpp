@@ -92,9 +92,9 @@ TEST_CASE("a higher tier goes before a short job and an overdue one") {
 }
 
 TEST_CASE("a short job is seen behind a queue of long ones that overflows the window") {
-    std::vector<Job> jobs;
-    for (JobId id = 0; id < 10 * Agent::window_size; ++id) {
-        jobs.push_back(waiting(id, 1h, id == 400 ? 10min : 24h, 4));
+    std::vector<Job> jobs(10 * Agent::window_size);
+    for (JobId id = 0; id < jobs.size(); ++id) {
+        jobs[id] = waiting(id, 1h, id == 400 ? 10min : 24h, 4);
     }
     CHECK(decide_on(jobs).starts == std::vector<QueueIndex>{400});
 }
@@ -107,10 +107,9 @@ TEST_CASE("a handicap puts a job behind its twin") {
 }
 
 TEST_CASE("the order names every job once, even one that the machine cannot hold") {
-    std::vector<Job> jobs;
-    for (JobId id = 0; id < 300; ++id) {
-        jobs.push_back(
-            waiting(id, 17min * (id % 200), 1min * (1 + id * 7 % 500), 1 + id % 12, id % 3));
+    std::vector<Job> jobs(300);
+    for (JobId id = 0; id < jobs.size(); ++id) {
+        jobs[id] = waiting(id, 17min * (id % 200), 1min * (1 + id * 7 % 500), 1 + id % 12, id % 3);
     }
     std::vector<QueueIndex> order = decide_on(jobs).order;
     CHECK(
