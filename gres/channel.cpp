@@ -27,8 +27,12 @@ Result<Descriptor> socket_at(const Path& path, int (*attach)(int, const sockaddr
 } // namespace
 
 Result<Descriptor> listen_at(const Path& path) {
-    if (connect_to(path)) {
-        return fail("another broker listens at {}", path.native());
+    // A broker that was just killed keeps its socket until the last of its threads has gone.
+    for (const Instant deadline = Clock::now() + Seconds(10); connect_to(path);) {
+        if (Clock::now() > deadline) {
+            return fail("another broker listens at {}", path.native());
+        }
+        wait_for_any({}, Clock::now() + std::chrono::milliseconds(50));
     }
     ::unlink(path.c_str());
     auto socket = socket_at(path, ::bind);

@@ -137,6 +137,7 @@ std::optional<Offer> BoardChooser::offer_of(const SlotRequest& request, const No
     Offer offer{.slots_left = count_of(free) - request.slots, .last_used = board.last_used};
     if (taken != 0) {
         const bool is_closed = board.closed_for != request.job &&
+                               is_overdue(board.closed_for, now) &&
                                waiting_.contains(board.closed_for) &&
                                requests_.at(board.closed_for).priority >= request.priority;
         const auto fit = is_closed ? std::nullopt : fit_beside(request, node, board, taken);
@@ -195,10 +196,8 @@ Prospect BoardChooser::judge(const SlotRequest& request, const NodeSlots& node, 
 void BoardChooser::pass_over(const SlotRequest& request, std::span<const NodeSlots* const> nodes,
                              std::size_t wanted, Timestamp now) {
     passed_over_since_.try_emplace(request.job, now);
-    if (!is_overdue(request.job, now)) {
-        return;
-    }
-    // The board that it has closed already, or else the one with the fewest slots to drain.
+    // Marked now, since Slurm need not test the job again when its time is up.
+    // The board that it has marked already, or else the one with the fewest slots to drain.
     std::vector<std::pair<unsigned, KnownBoard*>> closable;
     for (const NodeSlots* node : nodes) {
         std::pair<unsigned, KnownBoard*> best{~0U, nullptr};

@@ -95,7 +95,7 @@ private:
         std::string loaded;
         Timestamp last_used;
         std::optional<Timestamp> empty_since;
-        std::uint32_t closed_for = 0; // a job
+        std::uint32_t closed_for = 0; // a job, from when it is overdue
     };
     struct KnownNode {
         std::vector<SlurmRecord> records;

@@ -81,7 +81,8 @@ std::vector<Board> discover_boards(const Path& sysfs, unsigned slots) {
     std::vector<Board> boards;
     for (const Path& device : matches_in(pci_folder(sysfs), "*")) {
         auto board = amd_board(device, slots);
-        if (board || (board = intel_board(device, slots))) {
+        board = board ? board : intel_board(device, slots);
+        if (board) {
             board->name = fmt::format("fpga{}", boards.size());
             board->pci = device.filename();
             // Intel's runtime tells no PCI address, and makes a device of each port.

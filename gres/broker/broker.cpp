@@ -3,10 +3,10 @@
 
 #include "gres/broker/image_claims.hpp"
 #include "gres/broker/region_loans.hpp"
-#include "gres/broker/waking.hpp"
 #include "gres/channel.hpp"
 #include "gres/node/processes.hpp"
 
+#include <sys/eventfd.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -44,7 +44,7 @@ public:
     explicit Broker(const Folders& folders) : folders_(folders) {}
 
     // Waits for something to happen, and answers it.
-    void serve(const Descriptor& listener, const StopSignal& stop) {
+    void serve(const Descriptor& listener, const Descriptor& stop) {
         std::vector<pollfd> watched{{stop.get(), POLLIN}, {listener.get(), POLLIN}};
         std::vector<pid_t> processes;
         for (const auto& [process, client] : clients_) {
@@ -205,7 +205,8 @@ private:
 } // namespace
 
 void run_broker(const Folders& folders, const Descriptor& listener, const std::stop_token& stop) {
-    const StopSignal signal(stop);
+    const Descriptor signal(::eventfd(0, EFD_CLOEXEC));
+    const std::stop_callback wake(stop, [&] { ::eventfd_write(signal.get(), 1); });
     Broker broker(folders);
     while (!stop.stop_requested()) {
         broker.serve(listener, signal);

@@ -47,7 +47,7 @@ void ImageClaims::advance(Instant now, std::vector<Letter>& letters) {
         if (next == line_.end()) {
             break;
         }
-        const Claim claim = *next;
+        const Claim claim = *next; // NOLINT(performance-unnecessary-copy-initialization): erased
         const bool reloads = !claim.image.empty() && claim.image != loaded_;
         hold(claim);
         letters.push_back({claim.process, {.say = Say::claimed, .flag = reloads}});

@@ -58,6 +58,10 @@ void Gate::place(Run& run, bool may_block, Instant now) {
                       last->cost + run.cost > horizon();
     run.batch = run.needs_latch ? std::make_shared<Batch>() : lane.last_batch;
     if (run.needs_latch) {
+        // On an out-of-order queue a marker without a list would wait for all that came before. And
+        // behind transfers alone, a marker would only delay a light tenant's call for the turn.
+        const bool follows_kernels = lane.running > 0 || lane.closed_batches > 0;
+        run.needs_marker = run.has_wait_list || (lane.in_order && (may_block || follows_kernels));
         lane.last_batch = may_block ? nullptr : run.batch;
         ++lane.closed_batches;
         ++closed_batches_;

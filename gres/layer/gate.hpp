@@ -47,7 +47,8 @@ struct Run {
 
     // Set by Gate::place.
     std::shared_ptr<Batch> batch;
-    bool needs_latch = false; // it is the first of its batch
+    bool needs_latch = false;  // it is the first of its batch
+    bool needs_marker = false; // to learn when it is ready; otherwise it is ready at once
     Duration cost{};
 };
 

@@ -46,7 +46,7 @@ cl_command_queue adopt_queue(cl_context context, cl_device_id device, cl_command
         object->lane->in_order = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0;
         object->lane->width =
             std::max(query<cl_uint>(next.clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
-        adopt(queue, std::move(object));
+        adopt(queue, object);
     }
     return queue;
 }
@@ -91,11 +91,9 @@ cl_int launch_latched(const Object& queue, const Run& run, WaitList waits, cl_ev
                       Launch launch) {
     auto* handle = queue.as<cl_command_queue>();
     auto* context = queue.parent->as<cl_context>();
-    // On an out-of-order queue a marker without a list would wait for all that came before.
-    const bool needs_marker = run.lane->in_order || waits.count > 0;
     cl_event marker = nullptr;
     cl_event latch = nullptr;
-    if (!needs_marker ||
+    if (!run.needs_marker ||
         next.clEnqueueMarkerWithWaitList(handle, waits.count, waits.events, &marker) == 0) {
         latch = next.clCreateUserEvent(context, nullptr);
     }

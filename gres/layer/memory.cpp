@@ -16,10 +16,10 @@ std::shared_ptr<Object> reserve(std::shared_ptr<Object> context, std::uint64_t b
 }
 
 // The peak counts only what the runtime has really given.
-void adopt_memory(void* handle, std::shared_ptr<Object> object) {
+void adopt_memory(void* handle, const std::shared_ptr<Object>& object) {
     if (handle != nullptr) {
         session().accounts().note_peak();
-        adopt(handle, std::move(object));
+        adopt(handle, object);
     }
 }
 
@@ -36,7 +36,7 @@ cl_mem create_sized(cl_context context, std::size_t bytes, cl_int* status, Creat
                                                           : CL_MEM_OBJECT_ALLOCATION_FAILURE);
     }
     cl_mem memory = create();
-    adopt_memory(memory, std::move(object));
+    adopt_memory(memory, object);
     return memory;
 }
 
@@ -68,7 +68,7 @@ cl_mem charge_afterwards(cl_context context, cl_mem memory, cl_int* status) {
         next.clReleaseMemObject(memory);
         return refuse(status, CL_MEM_OBJECT_ALLOCATION_FAILURE);
     }
-    adopt_memory(memory, std::move(object));
+    adopt_memory(memory, object);
     return memory;
 }
 
@@ -87,7 +87,7 @@ void* allocate_shared(cl_context context, cl_svm_mem_flags flags, std::size_t by
     }
     void* address = next.clSVMAlloc(context, flags, bytes, alignment);
     if (object) {
-        adopt_memory(address, std::move(object));
+        adopt_memory(address, object);
     }
     return address;
 }

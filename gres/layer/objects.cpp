@@ -95,7 +95,7 @@ std::shared_ptr<Object> find_object(const void* handle) {
     return entry == ledger().end() ? nullptr : entry->second.object.lock();
 }
 
-void adopt(void* handle, std::shared_ptr<Object> object) {
+void adopt(void* handle, const std::shared_ptr<Object>& object) {
     if (handle == nullptr) {
         return;
     }
@@ -111,11 +111,11 @@ void adopt(void* handle, std::shared_ptr<Object> object) {
 std::shared_ptr<Object> let_go(const void* handle) {
     const std::scoped_lock lock(ledger_mutex);
     const auto entry = ledger().find(handle);
-    if (entry == ledger().end() || entry->second.references == 0 ||
-        --entry->second.references > 0) {
+    if (entry == ledger().end() || entry->second.references == 0) {
         return nullptr;
     }
-    return std::move(entry->second.while_referenced);
+    --entry->second.references;
+    return entry->second.references == 0 ? std::move(entry->second.while_referenced) : nullptr;
 }
 
 void hook_objects(Table& table) {

@@ -35,7 +35,7 @@ struct Object {
 std::shared_ptr<Object> find_object(const void* handle);
 
 // The program has one more reference to the handle. Nothing happens if it is null.
-void adopt(void* handle, std::shared_ptr<Object> object);
+void adopt(void* handle, const std::shared_ptr<Object>& object);
 
 // One reference fewer. The result keeps the object until the runtime has heard of it too.
 [[nodiscard]] std::shared_ptr<Object> let_go(const void* handle);

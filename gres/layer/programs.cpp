@@ -52,7 +52,7 @@ cl_program create_program(cl_context context, cl_uint count, const cl_device_id*
     if (handle != nullptr && claimed.reloads) {
         session().accounts().add_reload();
     }
-    adopt(handle, std::move(program));
+    adopt(handle, program);
     return handle;
 }
 
@@ -72,7 +72,7 @@ cl_context create_context(const cl_context_properties* properties, cl_uint count
     context->has_claim = ticket().own_board().mode == BoardMode::turns;
     const bool has_waited = context->has_claim && stay.claim("")->has_waited;
     cl_context handle = create_when_free(has_waited, CL_DEVICE_NOT_AVAILABLE, status, create);
-    adopt(handle, std::move(context));
+    adopt(handle, context);
     return handle;
 }
 

@@ -83,6 +83,10 @@ Result<Descriptor> announce(const Folders& folders, const std::string& node,
                                to_document(to_lines(boards)));
 }
 
+bool has_announced(const Settings& settings, const std::string& node) {
+    return ::access((settings.spool / "vfpga/tenants" / (node + ".boards")).c_str(), F_OK) == 0;
+}
+
 std::vector<Announcement> read_announcements(const Folders& folders) {
     std::vector<Announcement> announcements;
     for (const Path& path : folders.list(".boards")) {

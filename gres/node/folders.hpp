@@ -44,6 +44,8 @@ bool is_held(const Descriptor& file);
 Result<Descriptor> announce(const Folders& folders, const std::string& node,
                             std::span<const Board> boards);
 
+bool has_announced(const Settings& settings, const std::string& node);
+
 struct Announcement {
     std::string node;
     std::vector<Board> boards;

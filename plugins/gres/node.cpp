@@ -13,13 +13,23 @@ namespace {
 std::string text_for_steps;
 Descriptor announcement;
 
+Status announce_boards(const Settings& settings, const std::string& node,
+                       std::span<const vfpga::Board> boards) {
+    return vfpga::Folders::make(settings)
+        .and_then([&](const auto& folders) { return announce(folders, node, boards); })
+        .map([](Descriptor file) { announcement = std::move(file); });
+}
+
 } // namespace
 
 Status load_boards(const std::string& node, std::span<const Line> lines) {
     text_for_steps.clear();
     announcement = {};
+    const auto parsed = load_settings();
     if (lines.empty()) {
-        return {};
+        // The node may have had boards, whose state is then withdrawn.
+        const bool had_some = parsed && vfpga::has_announced(parsed->settings, node);
+        return had_some ? announce_boards(parsed->settings, node, {}) : Status();
     }
     std::vector<vfpga::SlurmRecord> records;
     for (const Line& line : lines) {
@@ -38,10 +48,7 @@ Status load_boards(const std::string& node, std::span<const Line> lines) {
     if (!declared) {
         return failure_of(declared);
     }
-    return load_settings()
-        .and_then([](const auto& parsed) { return vfpga::Folders::make(parsed.settings); })
-        .and_then([&](const auto& folders) { return announce(folders, node, found.boards); })
-        .map([](Descriptor file) { announcement = std::move(file); });
+    return parsed ? announce_boards(parsed->settings, node, found.boards) : failure_of(parsed);
 }
 
 const std::string& boards_text() {

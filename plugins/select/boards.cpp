@@ -127,8 +127,14 @@ std::vector<const NodeSlots*> nodes_of_kinds(std::span<const Candidate> candidat
     });
 }
 
+void offer_only(const JobTest& test, std::span<const NodeSlots* const> nodes) {
+    std::vector<std::uint32_t> indexes(nodes.size());
+    std::ranges::transform(nodes, indexes.begin(), &NodeSlots::index);
+    slurm::set_nodes(test, indexes);
+}
+
 bool ask_stock(const JobTest& test, std::span<const NodeSlots* const> nodes, const Stock& stock) {
-    slurm::set_nodes(test, nodes);
+    offer_only(test, nodes);
     return !nodes.empty() && nodes.size() >= test.min_nodes && stock();
 }
 
@@ -182,8 +188,8 @@ bool take_slots(const JobTest& test, SlotRequest request) {
 void mask_impossible(const JobTest& test) {
     if (const auto request = slurm::slot_request(*test.job)) {
         const std::vector<NodeSlots> nodes = slurm::nodes_with_slots(test);
-        slurm::set_nodes(test, nodes_of_kinds(judge_all(*request, nodes),
-                                              {Kind::full, Kind::conflict, Kind::open}));
+        offer_only(test, nodes_of_kinds(judge_all(*request, nodes),
+                                        {Kind::full, Kind::conflict, Kind::open}));
     }
 }
 
@@ -198,20 +204,20 @@ bool choose(const JobTest& test, const Stock& stock) {
     const std::vector<Candidate> candidates = judge_all(*request, nodes);
     const auto conflicts = nodes_of_kinds(candidates, {Kind::conflict});
     const std::size_t open = nodes_of_kinds(candidates, {Kind::open}).size();
-    if (const std::size_t needed = std::max(test.min_nodes, 1U);
-        open < needed && !conflicts.empty()) {
-        boards().chooser.pass_over(*request, conflicts, needed - open, now());
-    }
     // Slurm knows when a full node will be free, but would take a conflict for a start now.
     const auto foreseeable = nodes_of_kinds(candidates, {Kind::full, Kind::open});
-    if (test.purpose != JobTest::Purpose::start) {
-        return ask_stock(test, foreseeable, stock);
-    }
+    const bool starts = test.purpose == JobTest::Purpose::start;
     // Offered few nodes, Slurm would preempt on them while others are free.
+    const bool narrows = starts && !test.may_preempt;
     const bool granted =
-        (!test.may_preempt && ask_by_preference(test, candidates, stock)) ||
-        ((test.may_preempt || foreseeable.size() > open) && ask_stock(test, foreseeable, stock));
-    return granted && take_slots(test, *request);
+        (narrows && ask_by_preference(test, candidates, stock)) ||
+        ((!narrows || foreseeable.size() > open) && ask_stock(test, foreseeable, stock));
+    // An open node may be of no use to the job, which may have named another.
+    if (!conflicts.empty() && (!granted || open < test.min_nodes)) {
+        const std::size_t lacking = open < test.min_nodes ? test.min_nodes - open : 1;
+        boards().chooser.pass_over(*request, conflicts, lacking, now());
+    }
+    return granted && (!starts || take_slots(test, *request));
 }
 
 const HookRegistration registration({configure, mask_impossible, choose});

@@ -1,6 +1,8 @@
 // The slots of gres/vfpga in slurmctld's records of jobs and nodes.
 #include "plugins/slurm/board_slots.hpp"
 
+#include "plugins/slurm/factors.hpp"
+
 #include <algorithm>
 
 #include "plugins/slurm/internals.hpp"
@@ -68,7 +70,7 @@ std::optional<vfpga::SlotRequest> slot_request(const job_record& job) {
     const auto least = std::max({gres->gres_per_node, gres->gres_per_socket, gres->gres_per_task});
     return vfpga::SlotRequest{
         .job = job.job_id,
-        .priority = job.priority,
+        .priority = sum_of_factors(job).value_or(job.priority), // without the planner's lift
         .owner = {job.user_id, text_of(job.account)},
         .slots = static_cast<unsigned>(std::clamp<std::uint64_t>(least, 1, UINT16_MAX)),
         .type = text_of(gres->type_name),
@@ -105,13 +107,6 @@ std::vector<vfpga::NodeSlots> nodes_with_slots(const JobTest& test) {
         nodes.push_back(std::move(node));
     });
     return nodes;
-}
-
-void set_nodes(const JobTest& test, std::span<const vfpga::NodeSlots* const> nodes) {
-    bit_clear_all(test.nodes);
-    for (const vfpga::NodeSlots* node : nodes) {
-        bit_set(test.nodes, node->index);
-    }
 }
 
 unsigned selected_count(const JobTest& test, const vfpga::NodeSlots& node) {

@@ -15,8 +15,6 @@ std::vector<vfpga::SlotJob> jobs_with_slots();
 // Of the nodes in test.nodes, those that have slots.
 std::vector<vfpga::NodeSlots> nodes_with_slots(const JobTest& test);
 
-void set_nodes(const JobTest& test, std::span<const vfpga::NodeSlots* const> nodes);
-
 // After the stock plugin has chosen: how many slots the job is to get there, and then which.
 unsigned selected_count(const JobTest& test, const vfpga::NodeSlots& node);
 void select_slots(const JobTest& test, const vfpga::NodeSlots& node,

@@ -5,6 +5,7 @@
 #include "gres/request.hpp"
 #include "gres/ticket.hpp"
 #include "plugins/slurm/client/gres_option.hpp"
+#include "plugins/slurm/client/job_id.hpp"
 #include "plugins/spank/feature.hpp"
 
 #include <slurm/slurm.h>
@@ -72,7 +73,8 @@ Result<std::string> account_of(const Step& step) {
     if (step.settings.board_sharing != BoardSharing::account) {
         return "";
     }
-    if (slurm_load_job(&jobs, step.job.job_id, SHOW_ALL) != SLURM_SUCCESS) {
+    if (slurm_load_job(&jobs, slurm::job_id_for_slurm(step.job.job_id), SHOW_ALL) !=
+        SLURM_SUCCESS) {
         return fail("cannot ask slurmctld for the job's account: {}", slurm_strerror(errno));
     }
     std::string account;
@@ -136,6 +138,11 @@ Status begin_step(Step& step) {
     for (const char* inherited :
          {vfpga::ticket_variable, "FATHOM_VFPGA_BOARD", "FATHOM_VFPGA_SLOTS"}) {
         step.unset(inherited);
+    }
+    // This node may lack the loader that another step had preloaded.
+    const std::string preloads = step.get("LD_PRELOAD").value_or("");
+    if (preloads.find(library_folder() / opencl_loader) != std::string::npos) {
+        step.do_not_preload(opencl_loader);
     }
     auto node = vfpga::parse_node_boards(own_variable(vfpga::boards_variable));
     const std::string slots = own_variable(vfpga::slots_variable);

@@ -1,24 +1,36 @@
 // fathomd's three services for FPGA boards. They share only files, so that a slow sensor or store
 // holds up no tenant.
+#include "common/folder_watch.hpp"
 #include "common/record/spool.hpp"
 #include "gres/broker/broker.hpp"
 #include "gres/broker/meter.hpp"
 #include "gres/broker/publisher.hpp"
-#include "gres/broker/waking.hpp"
 #include "gres/channel.hpp"
 #include "gres/sysfs.hpp"
 #include "tools/fathomd/service.hpp"
 
 #include <memory>
+#include <thread>
 
 namespace fathom::daemon {
 namespace {
 
 using vfpga::Folders;
 
-// With nothing to watch, the services wake for little but a change in the folder.
-Seconds pause_when(bool has_work) {
-    return Seconds(has_work ? 1 : 10);
+// Repeats `look` whenever slurmd or slurmstepd writes a file, and each second while it has work.
+template <typename Look>
+Status keep_looking(const Folders& folders, const std::stop_token& stop, Look look) {
+    const FolderWatch watch(folders.tenants(), IN_MODIFY | IN_DELETE);
+    while (!stop.stop_requested()) {
+        const Result<bool> has_work = look();
+        if (!has_work) {
+            return failure_of(has_work);
+        }
+        // A job that keeps writing to its page must not keep the service spinning.
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        watch.await(stop, Seconds(*has_work ? 1 : 60));
+    }
+    return {};
 }
 
 Result<Work> prepare_broker(const Settings& settings, const Account&) {
@@ -44,26 +56,14 @@ void report_use(const Settings& settings, const RunKey& job, const FpgaUse& use)
 }
 
 Status run_meter(const Settings& settings, const Folders& folders, const std::stop_token& stop) {
-    const vfpga::FolderWatch watch(folders, stop);
     vfpga::Meter meter(folders, vfpga::real_sysfs, std::bind_front(report_use, settings));
-    while (!stop.stop_requested()) {
-        watch.wait(pause_when(meter.look(vfpga::WallTime::clock::now())));
-    }
-    return {};
+    return keep_looking(folders, stop, [&] { return meter.look(vfpga::WallTime::clock::now()); });
 }
 
 Status run_publisher(const Settings& settings, const Folders& folders,
                      const std::stop_token& stop) {
-    const vfpga::FolderWatch watch(folders, stop);
     vfpga::Publisher publisher(folders, settings.store, vfpga::real_sysfs, log);
-    while (!stop.stop_requested()) {
-        const auto has_boards = publisher.publish();
-        if (!has_boards) {
-            return failure_of(has_boards);
-        }
-        watch.wait(pause_when(*has_boards));
-    }
-    return {};
+    return keep_looking(folders, stop, [&] { return publisher.publish(); });
 }
 
 template <auto run>

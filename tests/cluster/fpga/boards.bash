@@ -1,8 +1,8 @@
-# shellcheck shell=bash disable=SC2034 # the tests use these
+# shellcheck shell=bash
 # What the tests of boards share: load boards
 bats_load_library cluster.bash
 
-programs=$FATHOM_CLUSTER/fathom/tests
+export PROGRAMS=$FATHOM_CLUSTER/fathom/tests
 export POCL_MAX_PTHREAD_COUNT=4 POCL_CACHE_DIR=$FATHOM_CLUSTER/tmp/pocl
 
 # Each test starts in a folder of its own, which every account can write to.

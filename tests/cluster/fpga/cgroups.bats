@@ -23,6 +23,7 @@ for device in full random; do
 done
 echo "[$FATHOM_VFPGA_BOARD]"
 END
+    # shellcheck disable=SC2016 # for the shell on the cluster
     run -0 "$FATHOM_SOURCE/contrib/cluster" run --nodes 1 --cpus 4 \
         --setup "$BATS_TEST_DIRNAME/confined.sh" -- bash -c '
             srun sh opens

@@ -4,7 +4,7 @@ load boards
 
 setup_file() {
     cd "$(mktemp -d)" && chmod 777 .
-    start neighbour --gres=vfpga:1 -- "$programs/board-load" think=2 ready=ready for=300000
+    start neighbour --gres=vfpga:1 -- "$PROGRAMS/board-load" think=2 ready=ready for=300000
     await_file ready
 }
 
@@ -13,7 +13,7 @@ teardown() {
 }
 
 run_case() {
-    run -0 srun --gres=vfpga:1 --mem=100 timeout 40 "$programs/board-cases" "$1"
+    run -0 srun --gres=vfpga:1 --mem=100 timeout 40 "$PROGRAMS/board-cases" "$1"
 }
 
 @test "a step sees its board and no other device, and a step without slots sees no board" {
@@ -64,7 +64,7 @@ run_case() {
 }
 
 @test "memory is held to the slots' share, and the record has its peak" {
-    job=$(start quota --gres=vfpga:1 --wait -- "$programs/board-cases" quota)
+    job=$(start quota --gres=vfpga:1 --wait -- "$PROGRAMS/board-cases" quota)
     [[ $(recorded "$job" peak_memory_bytes) == $((16 << 20)) ]]
     [[ $(recorded "$job" memory_quota_bytes) == $((16 << 20)) ]]
     [[ $(recorded "$job" advice) == *"More slots give more memory"* ]]
@@ -72,9 +72,9 @@ run_case() {
 
 @test "a job's processes share one quota, and one that is killed gives its part back" {
     run -0 srun --gres=vfpga:1 bash -c "
-        $programs/board-cases hold-memory &
+        $PROGRAMS/board-cases hold-memory &
         until [[ -e holding ]]; do sleep 0.05; done
-        $programs/board-cases quota 2>/dev/null && exit 1
+        $PROGRAMS/board-cases quota 2>/dev/null && exit 1
         kill -KILL \$! && wait
-        $programs/board-cases quota"
+        $PROGRAMS/board-cases quota"
 }

@@ -12,22 +12,22 @@ export POCL_DEVICES="pthread basic"
 }
 
 @test "trap 7: no query leads from a region to the whole board" {
-    run -0 srun --gres=vfpga:split:1 timeout 40 "$programs/board-cases" no-way-to-parent
+    run -0 srun --gres=vfpga:split:1 timeout 40 "$PROGRAMS/board-cases" no-way-to-parent
 }
 
 @test "idle regions are lent, and busy ones are not" {
-    lone=$(start lone --gres=vfpga:split:1 --wait -- "$programs/board-load" for=300)
+    lone=$(start lone --gres=vfpga:split:1 --wait -- "$PROGRAMS/board-load" for=300)
     holds "$(recorded "$lone" borrowed) > 0"
-    start busy --gres=vfpga:split:3 -- "$programs/board-load" steps=1000000 depth=3000 ready=ready
+    start busy --gres=vfpga:split:3 -- "$PROGRAMS/board-load" steps=1000000 depth=3000 ready=ready
     await_file ready
-    beside=$(start beside --gres=vfpga:split:1 --wait -- "$programs/board-load" rounds=20)
+    beside=$(start beside --gres=vfpga:split:1 --wait -- "$PROGRAMS/board-load" rounds=20)
     holds "$(recorded "$beside" borrowed) == 0 && $(recorded "$beside" busy) > 0"
 }
 
 @test "in turns, a context waits until the holder has released all that it made from its own" {
-    start holder --gres=vfpga:locked:1 -- "$programs/board-cases" hold-context
+    start holder --gres=vfpga:locked:1 -- "$PROGRAMS/board-cases" hold-context
     await_file holding
-    job=$(start second --gres=vfpga:locked:1 -- "$programs/board-load" ready=entered)
+    job=$(start second --gres=vfpga:locked:1 -- "$PROGRAMS/board-load" ready=entered)
     eventually 30 prints 3 grep -c vfpga/broker.socket /proc/net/unix
     sleep 0.5
     touch leave
@@ -37,11 +37,11 @@ export POCL_DEVICES="pthread basic"
 }
 
 @test "a holder that is stopped keeps the board across a restart of the broker, until it dies" {
-    holder=$(start holder --gres=vfpga:locked:1 -- "$programs/board-cases" hold-context)
+    holder=$(start holder --gres=vfpga:locked:1 -- "$PROGRAMS/board-cases" hold-context)
     await_file holding
     scancel --signal=STOP --batch "$holder"
     cluster kill fathomd && cluster start fathomd
-    job=$(start second --gres=vfpga:locked:1 -- "$programs/board-load" ready=entered)
+    job=$(start second --gres=vfpga:locked:1 -- "$PROGRAMS/board-load" ready=entered)
     eventually 30 prints 2 grep -c vfpga/broker.socket /proc/net/unix
     sleep 1
     [[ ! -e entered ]]

@@ -43,7 +43,7 @@ submit_as() {
 }
 
 @test "trap 6: a partial tenant that opens the device around the layer is reported" {
-    honest=$(start honest --gres=vfpga:1 -- "$programs/board-load" think=20 ready=ready \
+    honest=$(start honest --gres=vfpga:1 -- "$PROGRAMS/board-load" think=20 ready=ready \
         until=stop "3</dev/full")
     await_file ready
     native=$(start native --gres=vfpga:1 -- sleep 300 "3</dev/full")

@@ -6,7 +6,7 @@ load boards
 hold() {
     local options=("${@:3}")
     if [[ -n ${2-} ]]; then
-        "$programs/make-xclbin" "$2" any >"$2.xclbin"
+        "$PROGRAMS/make-xclbin" "$2" any >"$2.xclbin"
         options+=(--vfpga-image="$2.xclbin")
     fi
     start job --gres="vfpga:$1" "${options[@]}" -- sleep 300

@@ -4,13 +4,13 @@ load boards
 
 # flood NAME SLOTS: a job that keeps the board busy until there is a file named stop.
 flood() {
-    start "$1" --gres="vfpga:$2" -- "$programs/board-load" "${@:3}" steps=500000 depth=8 \
+    start "$1" --gres="vfpga:$2" -- "$PROGRAMS/board-load" "${@:3}" steps=500000 depth=8 \
         ready="$1.ready" until=stop
 }
 
 # A newcomer gets kernels through, and their results are right.
 newcomer_runs() {
-    srun --gres=vfpga:1 --mem=100 timeout 30 "$programs/board-load" rounds=20
+    srun --gres=vfpga:1 --mem=100 timeout 30 "$PROGRAMS/board-load" rounds=20
 }
 
 @test "sfathom check proves the plugin live, and the example runs twice on one board" {
@@ -46,7 +46,7 @@ newcomer_runs() {
 @test "a holder that is killed stalls nobody" {
     job=$(flood holder 3)
     await_file holder.ready
-    run -0 srun --gres=vfpga:1 timeout 30 "$programs/board-load" rounds=20 \
+    run -0 srun --gres=vfpga:1 timeout 30 "$PROGRAMS/board-load" rounds=20 \
         kill="$(<holder.ready)"
     await_state "$job" FAILED
 }

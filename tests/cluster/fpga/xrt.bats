@@ -4,8 +4,8 @@ load boards
 
 # tenant NAME IMAGE [MS]: IMAGE is a number.
 tenant() {
-    "$programs/make-xclbin" "$2" xilinx_u250_test >"$1.xclbin"
-    start "$1" --gres=vfpga:1 -- "${program:-$programs/image-tenant}" "$1.xclbin" "$1" "${@:3}"
+    "$PROGRAMS/make-xclbin" "$2" xilinx_u250_test >"$1.xclbin"
+    start "$1" --gres=vfpga:1 -- "${program:-$PROGRAMS/image-tenant}" "$1.xclbin" "$1" "${@:3}"
 }
 
 @test "jobs with one image run side by side, and only the first loads it" {
@@ -33,22 +33,22 @@ tenant() {
 }
 
 @test "trap 5: memory is counted and given back, though XRT has no destructor callbacks" {
-    run -0 srun --gres=vfpga:1 "$programs/board-cases" quota
+    run -0 srun --gres=vfpga:1 "$PROGRAMS/board-cases" quota
 }
 
 @test "trap 6: a program that links XRT itself still passes through the layer" {
-    run -0 ldd "$programs/image-tenant-direct"
+    run -0 ldd "$PROGRAMS/image-tenant-direct"
     [[ $output != *libOpenCL* ]]
-    job=$(program=$programs/image-tenant-direct tenant direct 5 100)
+    job=$(program=$PROGRAMS/image-tenant-direct tenant direct 5 100)
     await_state "$job" COMPLETED
     [[ $(recorded "$job" reloads) == 1 && $(recorded "$job" peak_memory_bytes) == 4096 ]]
 }
 
 @test "an image for another shell, or a damaged one, is refused at submission" {
-    "$programs/make-xclbin" 1 xilinx_u50_other >other.xclbin
+    "$PROGRAMS/make-xclbin" 1 xilinx_u50_other >other.xclbin
     run -1 sbatch --gres=vfpga:1 --vfpga-image=other.xclbin --wrap=true
     [[ $output == *"is for the shell xilinx_u50_other, but board fpga0 has xilinx_u250_test"* ]]
-    "$programs/make-xclbin" 1 xilinx_u250_test | head -c 600 >short.xclbin
+    "$PROGRAMS/make-xclbin" 1 xilinx_u250_test | head -c 600 >short.xclbin
     run -1 srun --gres=vfpga:1 --vfpga-image=short.xclbin true
     [[ $output == *"short.xclbin: it is cut short"* ]]
     run -1 salloc --gres=vfpga:1 --vfpga-image=absent.xclbin true
@@ -56,7 +56,7 @@ tenant() {
 }
 
 @test "an image that is damaged while the job waits is refused on the node" {
-    "$programs/make-xclbin" 1 xilinx_u250_test >image.xclbin
+    "$PROGRAMS/make-xclbin" 1 xilinx_u250_test >image.xclbin
     job=$(start late --hold --gres=vfpga:1 --vfpga-image=image.xclbin -- touch ran)
     truncate --size=500 image.xclbin
     scontrol release "$job"
@@ -66,6 +66,6 @@ tenant() {
 }
 
 @test "a job's steps inherit its image, from whichever folder they start" {
-    "$programs/make-xclbin" 1 xilinx_u250_test >image.xclbin
+    "$PROGRAMS/make-xclbin" 1 xilinx_u250_test >image.xclbin
     start steps --wait --gres=vfpga:1 --vfpga-image=image.xclbin -- env -C / srun true
 }

@@ -77,11 +77,9 @@ static void bad_enqueues(void) {
     cl_command_queue queue = new_queue(0);
     cl_kernel kernel = counting_kernel();
     cl_event open = clCreateUserEvent(context, NULL);
-    const size_t one = 1;
-    EXPECT(clEnqueueNDRangeKernel(queue, kernel, 0, NULL, &one, NULL, 0, NULL, NULL) ==
-           CL_INVALID_WORK_DIMENSION);
-    EXPECT(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &one, NULL, 1, NULL, NULL) ==
-           CL_INVALID_EVENT_WAIT_LIST);
+    cl_kernel unset = build_kernel(context, "kernel void idle(global int* it) {}", "idle");
+    EXPECT(launch(queue, unset, NULL, NULL) == CL_INVALID_KERNEL_ARGS);
+    EXPECT(launch(queue, unset, open, NULL) == CL_INVALID_KERNEL_ARGS);
     OK(clSetUserEventStatus(open, CL_COMPLETE));
     OK(launch(queue, kernel, NULL, NULL));
     EXPECT(count_so_far(queue) == 1);
