@@ -102,7 +102,6 @@ TEST_CASE("mutated recordings give a sensible report") {
             used.push_back(offset);
         }
     }
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure has to repeat
     std::mt19937 random(4);
     for (int round = 0; round < 60; ++round) {
         std::string bytes = sound;
@@ -119,7 +118,6 @@ TEST_CASE("mutated profiles give a sensible report") {
     const Simulation job{
         .seconds = 1, .counters = true, .effect = during(0.3, 0.8, 0, 0, {.denied = 1})};
     const auto sound = job.profiles();
-    // NOLINTNEXTLINE(bugprone-random-generator-seed): a failure has to repeat
     std::mt19937 random(5);
     for (int round = 0; round < 3000; ++round) {
         auto profiles = sound;
