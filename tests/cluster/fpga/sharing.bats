@@ -25,6 +25,8 @@ newcomer_runs() {
 }
 
 @test "under contention the job with more slots gets the same work done first, and waits less" {
+    # PoCL compiles within the first kernel, and that job would start out in debt.
+    newcomer_runs
     small=$(flood small 1 go=go depth=400 rounds=1)
     large=$(flood large 3 go=go depth=400 rounds=1)
     await_file small.ready && await_file large.ready
