@@ -50,6 +50,10 @@ void on_configured() {
         // slurmctld exits without calling a plugin's fini().
         (void)std::atexit(on_stopping);
     }
+    // A planner can stall before its first pass too.
+    if (setup->settings.mode == Mode::on) {
+        core().shared.planned = now();
+    }
     start<planner::Recorder>(core().recording, "fathom-record");
     start<planner::Planning>(core().planning, "fathom-plan");
     for (const planner::AllocationHook& hook : planner::allocation_hooks()) {
@@ -87,11 +91,6 @@ void on_stopping() {
 }
 
 void on_job_start(job_record* job) {
-    // After a failed reconfigure, later releases go back to work without reading slurm.conf.
-    if (!is_stopping()) {
-        core().recording.resume();
-        core().planning.resume();
-    }
     core().shared.placer.note_start(*job);
 }
 

@@ -45,20 +45,11 @@ bool Complaint::unless(const Status& status) {
 }
 
 void Worker::start(const char* name, Task task) {
-    {
-        const std::scoped_lock lock(mutex_);
-        name_ = name;
-        task_ = running_ ? task_ : std::move(task);
-    }
-    resume();
-}
-
-void Worker::resume() {
     const std::scoped_lock lock(mutex_);
     stopping_ = false;
-    if (!running_ && task_.step) {
-        std::thread thread([this, task = task_] { run(task); });
-        ::pthread_setname_np(thread.native_handle(), name_);
+    if (!running_) {
+        std::thread thread([this, task = std::move(task)] { run(task); });
+        ::pthread_setname_np(thread.native_handle(), name);
         thread.detach();
         running_ = true;
     }

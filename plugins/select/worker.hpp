@@ -31,9 +31,6 @@ public:
     // Does nothing while an earlier thread is running.
     void start(const char* name, Task task);
 
-    // Goes on with the last task, if its thread has ended.
-    void resume();
-
     // Runs the next step soon.
     void wake();
 
@@ -44,8 +41,6 @@ private:
     void run(const Task& task);
     bool pause(std::chrono::nanoseconds last_step);
 
-    const char* name_ = "";
-    Task task_;
     std::mutex mutex_;
     std::condition_variable changed_;
     bool running_ = false;

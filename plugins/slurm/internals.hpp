@@ -17,6 +17,7 @@
 #define operator slurm_operator // NOLINT(clang-diagnostic-keyword-macro): undone below
 extern "C" {
 #include "src/common/assoc_mgr.h"
+#include "src/common/slurm_protocol_pack.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/acct_policy.h"
@@ -38,6 +39,13 @@ extern "C" {
 #undef operator
 
 namespace fathom::slurm {
+
+// A bit of SelectTypeParameters.
+#if FATHOM_SLURM_SINCE(25, 11)
+constexpr unsigned memory_is_consumable = SELECT_MEMORY;
+#else
+constexpr unsigned memory_is_consumable = CR_MEMORY;
+#endif
 
 inline std::string text_of(const char* text) {
     return text != nullptr ? text : "";
@@ -85,8 +93,10 @@ void for_each_bit(bitstr_t* bitmap, Visit visit) {
 
 // A job in several partitions has a priority for each, in the order of its list; otherwise null.
 inline std::uint32_t* priorities_by_partition(const job_record& job) {
-#if FATHOM_SLURM_SINCE(24, 5)
+#if FATHOM_SLURM_SINCE(25, 5)
     std::uint32_t* priorities = job.prio_mult != nullptr ? job.prio_mult->priority_array : nullptr;
+#elif FATHOM_SLURM_SINCE(24, 5)
+    std::uint32_t* priorities = job.part_prio != nullptr ? job.part_prio->priority_array : nullptr;
 #else
     std::uint32_t* priorities = job.priority_array;
 #endif

@@ -94,7 +94,8 @@ JobFacts facts_with(const job_record& job, bool ran) {
 
 void add_end(JobFacts& facts, const job_record& job) {
     facts.end = time_of(job.end_time).value_or(now());
-    facts.wait_status = status_of(job.exit_code);
+    // Slurm's own failures set 1, which slurmdbd takes for an exit code and not for a signal.
+    facts.wait_status = job.exit_code == 1 ? W_EXITCODE(1, 0) : status_of(job.exit_code);
     facts.derived_wait_status = status_of(job.derived_ec);
 }
 

@@ -2,6 +2,7 @@
 #include "plugins/slurm/job_watch.hpp"
 
 #include "common/record/wording.hpp"
+#include "plugins/slurm/controller.hpp"
 
 #include <utility>
 
@@ -122,6 +123,10 @@ void JobWatch::set_admin_comment(std::uint32_t job_id, Timestamp submit,
     xfree_ptr(std::exchange(job->admin_comment, xstrdup(comment.c_str())));
     last_job_update = std::time(nullptr);
 
+    // A slurmctld that is stopping closes its connection to slurmdbd first, with no lock.
+    if (is_stopping()) {
+        return;
+    }
     // slurmdbd takes the comment from the message of the job's end, so that is sent again. Slurm
     // may have changed the exit codes since the first, which sacct must go on showing.
     const std::scoped_lock lock(mutex_);

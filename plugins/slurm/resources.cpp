@@ -1,6 +1,8 @@
 // Reads what nodes have and what jobs want or hold, of every kind of resource.
 #include "plugins/slurm/resources.hpp"
 
+#include "plugins/slurm/licenses.hpp"
+
 #include <algorithm>
 
 #include "plugins/slurm/internals.hpp"
@@ -18,14 +20,6 @@ void add(std::vector<Use>& uses, live::Kind kind, live::NodeIndex node, std::uin
     if (amount > 0 && amount <= largest_amount) {
         uses.push_back({kind, node, static_cast<live::Amount>(amount)});
     }
-}
-
-xlist* cluster_licenses() {
-#if FATHOM_SLURM_SINCE(23, 2)
-    return cluster_license_list;
-#else
-    return license_list;
-#endif
 }
 
 std::uint64_t gres_in_all(const gres_job_state_t& gres, const job_record& job) {
@@ -72,7 +66,7 @@ void ResourceReader::read_capacities(live::View& view) {
     std::vector<Use>& uses = view.capacities;
     uses.clear();
     view.usable.assign(node_record_count, false);
-    const bool counts_memory = (slurm_conf.select_type_param & CR_MEMORY) != 0;
+    const bool counts_memory = (slurm_conf.select_type_param & memory_is_consumable) != 0;
     node_record_t* node = nullptr;
     for (int index = 0; (node = next_node(&index)) != nullptr; ++index) {
         view.usable[index] =
@@ -83,8 +77,8 @@ void ResourceReader::read_capacities(live::View& view) {
             counts_memory ? node->config_ptr->real_memory - node->mem_spec_limit : 0);
         add_node_gres(node->gres_list, index, uses);
     }
-    for_each<licenses_t>(cluster_licenses(), [&](const licenses_t& license) {
-        add(uses, kinds_.number_of("license/", license.name), no_node, license.total);
+    for_each_cluster_license([&](const char* name, std::uint32_t count) {
+        add(uses, kinds_.number_of("license/", name), no_node, count);
     });
     buffers_.clear();
     for (int position = TRES_ARRAY_TOTAL_CNT; position < slurmctld_tres_cnt; ++position) {
@@ -97,8 +91,8 @@ void ResourceReader::read_capacities(live::View& view) {
 }
 
 void ResourceReader::add_pooled(const job_record& job, std::vector<Use>& uses) {
-    for_each<licenses_t>(job.license_list, [&](const licenses_t& license) {
-        add(uses, kinds_.number_of("license/", license.name), no_node, license.total);
+    for_each_license(job, [&](const char* name, std::uint32_t count) {
+        add(uses, kinds_.number_of("license/", name), no_node, count);
     });
     for (const auto& [position, kind] : buffers_) {
         if (job.tres_req_cnt != nullptr && position < slurmctld_tres_cnt) {

@@ -3,7 +3,9 @@
 
 #include "common/error.hpp"
 #include "plugins/slurm/controller.hpp"
+#include "plugins/slurm/shutdown.hpp"
 
+#include <atomic>
 #include <optional>
 #include <string_view>
 
@@ -17,8 +19,9 @@ decltype(&select_g_node_init) stock_node_init;
 decltype(&select_g_job_test) stock_job_test;
 decltype(&select_g_job_fini) stock_job_fini;
 decltype(&select_g_select_nodeinfo_set) stock_nodeinfo_set;
-int (*stock_step_finish)(SlurmStep*, bool);
-int (*stock_state_save)(char*);
+
+enum class Phase { standing_by, running, stopped };
+std::atomic<Phase> phase;
 
 template <typename Work>
 bool guarded(Work work) noexcept {
@@ -32,9 +35,40 @@ bool guarded(Work work) noexcept {
     return status.has_value();
 }
 
+void stop() noexcept {
+    guarded(on_stopping);
+    phase = Phase::stopped;
+}
+
+void start() {
+    on_configured();
+    if (phase != Phase::running) {
+        call_at_shutdown(stop);
+        phase = Phase::running;
+    }
+}
+
+// Slurm frees a step right after it has told slurmdbd of its end, and marked it as completing.
+void free_step(void* item) {
+    if ((static_cast<step_record_t*>(item)->state & JOB_COMPLETING) != 0) {
+        guarded([&] { on_step_end(*static_cast<SlurmStep*>(item)); });
+    }
+    free_step_record(item);
+}
+
+// Since 25.05 a select plugin hears nothing of steps, so the job gets a list of them that tells.
+void watch_steps(job_record_t& job) {
+    xlist* steps = list_create(free_step);
+    while (void* step = job.step_list != nullptr ? list_pop(job.step_list) : nullptr) {
+        list_append(steps, step);
+    }
+    FREE_NULL_LIST(job.step_list);
+    job.step_list = steps;
+}
+
 int node_init() {
     const int status = stock_node_init();
-    guarded(on_configured);
+    guarded(start);
     return status;
 }
 
@@ -51,6 +85,10 @@ template <typename... Rest>
 int job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes, std::uint32_t max_nodes,
              std::uint32_t wanted_nodes, std::uint16_t mode, struct xlist* preemptable,
              Rest... rest) {
+    // When the new process of a reconfigure fails, the old one carries on and tells no plugin.
+    if (phase == Phase::stopped && !is_stopping()) {
+        guarded(start);
+    }
     std::optional<int> status;
     // The stock plugin may write its own figure here, and Slurm resets it between calls too.
     const std::uint64_t memory = job->details->pn_min_memory;
@@ -87,6 +125,7 @@ int job_test(job_record_t* job, bitstr_t* nodes, std::uint32_t min_nodes, std::u
 
 int nodeinfo_set(job_record_t* job) {
     const int status = stock_nodeinfo_set(job);
+    watch_steps(*job);
     guarded([&] { on_job_start(job); });
     return status;
 }
@@ -94,20 +133,6 @@ int nodeinfo_set(job_record_t* job) {
 int job_fini(job_record_t* job) {
     guarded([&] { on_job_end(job); });
     return stock_job_fini(job);
-}
-
-int step_finish(SlurmStep* step, bool is_only_signalled) {
-    if (!is_only_signalled) {
-        guarded([&] { on_step_end(*step); });
-    }
-    return stock_step_finish(step, is_only_signalled);
-}
-
-int state_save(char* folder) {
-    if (is_stopping()) {
-        guarded(on_stopping);
-    }
-    return stock_state_save(folder);
 }
 
 template <typename Function>
@@ -146,12 +171,6 @@ extern "C" [[gnu::visibility("default")]] void* fathom_intercept(const char* sym
     }
     if (name == "select_p_job_fini") {
         return swap_in(&job_fini, stock_job_fini, stock);
-    }
-    if (name == "select_p_step_finish") {
-        return swap_in(&step_finish, stock_step_finish, stock);
-    }
-    if (name == "select_p_state_save") {
-        return swap_in(&state_save, stock_state_save, stock);
     }
     return stock;
 }

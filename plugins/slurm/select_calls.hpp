@@ -50,7 +50,7 @@ void on_job_start(job_record* job);
 // A running job gives its nodes back.
 void on_job_end(job_record* job);
 
-// A step has ended. Slurm 26.05 no longer says so, and neither does a job with --stepmgr.
+// A step has ended. slurmctld does not know the steps of a job with --stepmgr.
 struct SlurmStep;
 void on_step_end(const SlurmStep& step);
 
