@@ -13,10 +13,33 @@ extern "C" {
 #include "src/slurmd/slurmd/slurmd.h"
 }
 
+// Volatile, so that a test can change it in the file.
+extern "C" [[gnu::visibility("default")]] const volatile std::uint32_t fathom_built_for =
+    SLURM_VERSION_NUMBER;
+
 namespace fathom::slurm {
 namespace {
 
 struct xlist* devices = nullptr;
+
+// Any of Slurm's own plugins has it.
+std::uint32_t installed_release() noexcept {
+    void* stock = ::dlopen(STOCK_PLUGIN, RTLD_LAZY);
+    if (stock == nullptr) {
+        return fathom_built_for;
+    }
+    const auto* found = static_cast<const std::uint32_t*>(::dlsym(stock, "plugin_version"));
+    const std::uint32_t release = found != nullptr ? *found : fathom_built_for;
+    ::dlclose(stock);
+    return release;
+}
+
+const std::uint32_t installed = installed_release();
+
+// In another release than its own, the plugin does nothing and reads none of Slurm's structures.
+bool is_active() {
+    return installed == fathom_built_for;
+}
 
 template <typename Work>
 void logging_failure(Work work) noexcept {
@@ -59,6 +82,9 @@ Status list_devices(const std::string& boards) {
 }
 
 void note_slots(bitstr_t* allocated, std::uint64_t count) noexcept {
+    if (!is_active()) {
+        return;
+    }
     logging_failure([&] {
         std::vector<unsigned> slots;
         for_each_bit(allocated, [&](unsigned slot) { slots.push_back(slot); });
@@ -79,7 +105,9 @@ extern "C" {
 
 extern const char plugin_name[] = "Fathom's virtual FPGAs";
 extern const char plugin_type[] = "gres/vfpga";
-extern const std::uint32_t plugin_version = SLURM_VERSION_NUMBER;
+// Slurm must not skip this plugin after an upgrade: a newer slurmd would then read the boards in
+// gres.conf itself, and refuse to start because their slots name the same file.
+extern const std::uint32_t plugin_version = installed;
 
 int init() {
     return SLURM_SUCCESS;
@@ -92,21 +120,25 @@ int fini() {
 
 // A failure would stop slurmd. Instead each step with slots is refused, with the reason.
 int gres_p_node_config_load(struct xlist* records, node_config_load_t* node) {
-    if (node->in_slurmd) {
+    if (!is_active()) {
+        error("fathom: no board is set up until Fathom is built for this release of Slurm");
+    } else if (node->in_slurmd) {
         logging_failure([&] { return load_boards(records); });
     }
     return SLURM_SUCCESS;
 }
 
 void gres_p_send_stepd(buf_t* buffer) {
-    const std::string& text = fathom::gres::boards_text();
-    packmem(const_cast<char*>(text.data()), text.size(), buffer);
+    if (is_active()) {
+        const std::string& text = fathom::gres::boards_text();
+        packmem(const_cast<char*>(text.data()), text.size(), buffer);
+    }
 }
 
 void gres_p_recv_stepd(buf_t* buffer) {
     char* text = nullptr;
     std::uint32_t size = 0;
-    if (unpackmem_ptr(&text, &size, buffer) == SLURM_SUCCESS) {
+    if (is_active() && unpackmem_ptr(&text, &size, buffer) == SLURM_SUCCESS) {
         logging_failure([&] { return list_devices({text, text + size}); });
     }
 }
