@@ -78,8 +78,8 @@ Status check_output(const Arguments& arguments, std::string_view flag) {
         return {};
     }
     std::error_code missing;
-    for (const std::string_view input :
-         {arguments.operands.front(), arguments.value("nodes").value_or("")}) {
+    const std::string nodes(arguments.value("nodes").value_or(""));
+    for (const std::string& input : {std::string(arguments.operands.front()), nodes}) {
         if (std::filesystem::equivalent(*output, input, missing)) {
             return fail("--{} would overwrite the input {}", flag, input);
         }
