@@ -8,7 +8,8 @@ export POCL_DEVICES="pthread basic"
     run -0 srun --gres=vfpga:split:3 clinfo --raw --prop CL_DEVICE_MAX_COMPUTE_UNITS
     [[ $output == *" 3" && ${#lines[@]} == 1 ]]
     run -0 srun --gres=vfpga:locked:1 clinfo --list
-    [[ $output == *"Device #0: basic"* && $output != *pthread* ]]
+    # PoCL 6 has renamed the device.
+    [[ $output =~ "Device #0: "(basic|cpu-minimal) && $output != *"Device #1"* ]]
 }
 
 @test "trap 7: no query leads from a region to the whole board" {

@@ -16,10 +16,12 @@ without_ends_of_killed_scripts() {
     awk -F'|' -v OFS='|' '$1 ~ /\.batch$/ && $12 == "CANCELLED" { $18 = $19 = $20 = $34 = $35 = "" } 1'
 }
 
-# A newer slurmdbd goes on to count a step that dies after its job in the job's DerivedExitCode.
-without_late_steps() {
+# Where sfathom keeps to 22.05: a newer slurmdbd counts a step that dies after its job in the job's
+# DerivedExitCode, and a newer sacct gives a job that was cancelled in the queue no Start or CPUs.
+without_newer_habits() {
     if slurm_is_since 24.11; then
-        sed -E '/^[0-9]+[ |].*(CANCELLED|REQUEUED)/ { s/\|0:15\|/|0:0|/; s/ 0:15 /  0:0 /; }'
+        sed -E '/^[0-9]+[ |].*(CANCELLED|REQUEUED)/ { s/\|0:15\|/|0:0|/; s/ 0:15 /  0:0 /; }' |
+            awk -F'|' -v OFS='|' '$12 ~ /^CANCELLED/ && $23 == "None assigned" { $17 = $26 = $27 = "" } 1'
     else
         cat
     fi
@@ -28,7 +30,7 @@ without_late_steps() {
 same() {
     local - ours theirs
     set -o pipefail
-    ours=$(sfathom "$@" | without_late_steps) && theirs=$(sacct "$@" | without_late_steps) &&
+    ours=$(sfathom "$@" | without_newer_habits) && theirs=$(sacct "$@" | without_newer_habits) &&
         [[ -n $theirs ]] &&
         diff <(without_ends_of_killed_scripts <<<"$theirs") <(without_ends_of_killed_scripts <<<"$ours")
 }
@@ -124,7 +126,7 @@ setup_file() {
     eventually 60 has_step "$running"
     pending=$(quiet_job --array=4-9 -t 10 --wrap true)
     eventually 20 same -P -j "$running,$pending" -o JobID,JobName,State,Submit,Start,End,NodeList,NNodes,NTasks,ReqTRES,AllocTRES,Timelimit
-    same -b -X -s PD
+    eventually 20 same -b -X -s PD
     same -b -X -s R
     scancel "$running" "$pending"
 }

@@ -116,7 +116,13 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     occupy --nodes=1 --exclusive
     wide_job wide --time=600
     await_plan wide
-    srun --immediate --time=1 true
+    # Of two jobs with the same priority, a newer Slurm puts the earlier first here too.
+    if slurm_is_since 24.11; then
+        run ! srun --immediate --time=1 true
+        [[ $output == *"insufficient priority"* ]]
+    else
+        srun --immediate --time=1 true
+    fi
     wide_job short --time=5
     await_order short wide
     timeout 30 srun --time=1 true
