@@ -17,7 +17,7 @@ if(FATHOM_WITH_VFPGA)
   # The layer goes into programs that bring their own C++ runtime, so it needs only libc.
   fathom_sources(layer layer)
   fathom_module(libfathom_vfpga_layer ${layer} board.cpp channel.cpp image.cpp ticket.cpp words.cpp
-    ../common/files.cpp ../common/text.cpp)
+    ../common/files.cpp ../common/socket.cpp ../common/text.cpp)
   set_target_properties(libfathom_vfpga_layer PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(libfathom_vfpga_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   target_link_libraries(libfathom_vfpga_layer PRIVATE

@@ -1,9 +1,10 @@
 // The local socket that carries messages between the layer and the broker.
 #include "gres/channel.hpp"
 
+#include "common/socket.hpp"
+
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,18 +12,7 @@
 namespace fathom::vfpga {
 namespace {
 
-Result<Descriptor> socket_at(const Path& path, int (*attach)(int, const sockaddr*, socklen_t)) {
-    sockaddr_un address{.sun_family = AF_UNIX};
-    if (path.native().size() >= sizeof address.sun_path) {
-        return fail("{} is too long for a socket; shorten fathom_spool", path.native());
-    }
-    path.native().copy(address.sun_path, sizeof address.sun_path);
-    Descriptor socket(::socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    if (!socket || attach(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address)) {
-        return fail_errno("cannot use the socket {}", path.native());
-    }
-    return socket;
-}
+constexpr int channel_type = SOCK_SEQPACKET | SOCK_NONBLOCK;
 
 } // namespace
 
@@ -35,7 +25,7 @@ Result<Descriptor> listen_at(const Path& path) {
         wait_for_any({}, Clock::now() + std::chrono::milliseconds(50));
     }
     ::unlink(path.c_str());
-    auto socket = socket_at(path, ::bind);
+    auto socket = open_socket(path, channel_type, ::bind);
     if (socket && (::chmod(path.c_str(), 0666) != 0 || ::listen(socket->get(), SOMAXCONN) != 0)) {
         return fail_errno("cannot listen at {}", path.native());
     }
@@ -43,7 +33,7 @@ Result<Descriptor> listen_at(const Path& path) {
 }
 
 Result<Descriptor> connect_to(const Path& path) {
-    return socket_at(path, ::connect);
+    return open_socket(path, channel_type, ::connect);
 }
 
 bool send_message(const Descriptor& socket, const Message& message) {

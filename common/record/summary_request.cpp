@@ -3,11 +3,11 @@
 
 #include "common/record/codec.hpp"
 #include "common/record/folders.hpp"
+#include "common/socket.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <array>
@@ -25,17 +25,6 @@ constexpr std::chrono::milliseconds longest_wait(30);
 struct Control {
     alignas(cmsghdr) std::array<char, CMSG_SPACE(most_files * sizeof(int))> bytes{};
 };
-
-// `attach` is bind or connect.
-Result<Descriptor> open_socket(const Path& path, decltype(&::connect) attach) {
-    sockaddr_un address{.sun_family = AF_UNIX};
-    path.native().copy(address.sun_path, sizeof address.sun_path - 1);
-    Descriptor socket(::socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0));
-    if (attach(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-        return fail_errno("cannot use {}", path.native());
-    }
-    return socket;
-}
 
 Path socket_in(const Spool& spool) {
     return spool.summaries() / "socket";
@@ -83,7 +72,7 @@ std::optional<Parcel> receive_parcel(const Descriptor& socket) {
 Result<Descriptor> listen_for_summaries(const Spool& spool) {
     return make_folder(spool.summaries(), 0700).and_then([&] {
         ::unlink(socket_in(spool).c_str());
-        return open_socket(socket_in(spool), ::bind);
+        return open_socket(socket_in(spool), SOCK_DGRAM, ::bind);
     });
 }
 
@@ -95,9 +84,10 @@ Status request_summary(const Spool& spool, const SummaryRequest& request,
     }
     const Descriptor done(ends[0]);
     const Status sent = [&, theirs = Descriptor(ends[1])] {
-        return open_socket(socket_in(spool), ::connect).and_then([&](const Descriptor& socket) {
-            return send_parcel(socket, encode(request), std::array{errors.get(), theirs.get()});
-        });
+        return open_socket(socket_in(spool), SOCK_DGRAM, ::connect)
+            .and_then([&](const Descriptor& socket) {
+                return send_parcel(socket, encode(request), std::array{errors.get(), theirs.get()});
+            });
     }();
     pollfd closed{done.get(), POLLIN};
     ::poll(&closed, 1, longest_wait.count());

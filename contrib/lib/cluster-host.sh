@@ -50,7 +50,7 @@ make_private_host() {
     export SLURM_CONF=$FATHOM_CLUSTER/etc/slurm.conf
     export TMPDIR=$FATHOM_CLUSTER/tmp XDG_CACHE_HOME=$FATHOM_CLUSTER/tmp
     # Open MPI's shared memory cannot tell nodes apart that have one host name.
-    export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
+    export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
     # With this component, OpenSHMEM programs crash in Open MPI 4's shmem_finalize.
     export OMPI_MCA_osc=^rdma
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

@@ -3,6 +3,7 @@
 
 #include "common/installation.hpp"
 #include "common/text.hpp"
+#include "spank/variance/probe/launch.hpp"
 
 #include <unistd.h>
 
@@ -22,6 +23,13 @@ std::string preloads_without(const Step& step, std::string_view library) {
         }
     }
     return kept;
+}
+
+bool starts_closed_container(const Step& step) {
+    char** words = step.arguments();
+    return words != nullptr &&
+           variance::is_closed_container({words[0], nullptr, words, step.environment()},
+                                         library_folder().native());
 }
 
 } // namespace
@@ -63,10 +71,23 @@ void Step::unset(const char* variable) const {
     spank_unsetenv(handle, variable);
 }
 
+char** Step::arguments() const {
+    int count = 0;
+    char** words = nullptr;
+    spank_get_item(handle, S_JOB_ARGV, &count, &words);
+    return count > 0 ? words : nullptr;
+}
+
+char** Step::environment() const {
+    char** variables = nullptr;
+    spank_get_item(handle, S_JOB_ENV, &variables);
+    return variables;
+}
+
 void Step::preload(std::string_view library) const {
     // The loader complains at every exec about a preload that is missing.
     const Path path = library_folder() / library;
-    if (::access(path.c_str(), R_OK) != 0) {
+    if (::access(path.c_str(), R_OK) != 0 || starts_closed_container(*this)) {
         do_not_preload(library);
         return;
     }

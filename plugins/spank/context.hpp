@@ -28,8 +28,8 @@ void tell_user(std::string_view message);
 struct Submission {
     spank_t handle;
 
-    // Sends a hint with the job. slurmctld finds it in the job's spank_job_env, and slurmstepd in
-    // the job's environment, as SPANK_<name>. It is the user's word, like all of the environment.
+    // Sends a hint with the job. slurmctld finds it in the job's spank_job_env, and the steps of
+    // sbatch and salloc have it as SLURM_SPANK_<name>. It is the user's word.
     [[nodiscard]] Status send_hint(const char* name, const std::string& value) const;
 };
 
@@ -51,7 +51,12 @@ struct Step {
     void set_unless_set(const char* variable, const std::string& value) const;
     void unset(const char* variable) const;
 
-    // Adds a library of lib/fathom to LD_PRELOAD, once, and keeps what the user has there.
+    // The tasks' command line and environment, as execve takes them.
+    [[nodiscard]] char** arguments() const;
+    [[nodiscard]] char** environment() const;
+
+    // Adds a library of lib/fathom to LD_PRELOAD, once, and keeps what the user has there. It stays
+    // out if the task starts a container that lacks it.
     void preload(std::string_view library) const;
     // Takes it out again, for a step that inherited it and does not want it.
     void do_not_preload(std::string_view library) const;

@@ -31,10 +31,8 @@ std::string name_of(const Step& step) {
     if (step.step_id >= interactive_step) {
         return step_label(step.step_id);
     }
-    int count = 0;
-    char** words = nullptr;
-    spank_get_item(step.handle, S_JOB_ARGV, &count, &words);
-    return count > 0 ? Path(words[0]).filename().native().substr(0, NAME_MAX) : "";
+    char** words = step.arguments();
+    return words != nullptr ? Path(words[0]).filename().native().substr(0, NAME_MAX) : "";
 }
 
 NodeStep describe(const Step& step) {

@@ -31,16 +31,12 @@ Status begin_step(Step& step) {
 
 // The probe makes this check for every later program, but is not there yet for the first.
 const variance::Obstacle* obstacle_of_task(const Step& step) {
-    int count = 0;
-    char** words = nullptr;
-    spank_get_item(step.handle, S_JOB_ARGV, &count, &words);
-    char** environment = nullptr;
-    spank_get_item(step.handle, S_JOB_ENV, &environment);
-    if (count == 0) {
+    char** words = step.arguments();
+    if (words == nullptr) {
         return nullptr;
     }
     const std::string search_path = step.get("PATH").value_or("");
-    return variance::obstacle_of({words[0], search_path.c_str(), words, environment},
+    return variance::obstacle_of({words[0], search_path.c_str(), words, step.environment()},
                                  library_folder().native());
 }
 

@@ -51,6 +51,14 @@ batch() {
     prints off srun --variance --shmem-contexts ./probed
 }
 
+@test "no library is preloaded into a container that lacks it" {
+    printf '#!/bin/sh\nprintenv LD_PRELOAD || echo none\n' >apptainer
+    chmod +x apptainer
+    prints none srun --mpi=pmix --shmem-contexts ./apptainer exec image
+    run -0 srun --mpi=pmix --shmem-contexts ./apptainer exec --bind "${plugin%/*}" image
+    [[ $output == *libfathom_shmem.so ]]
+}
+
 @test "a bad value is refused at submission, with its name" {
     run ! sbatch --variance=often --wrap true
     [[ $output == *"--variance=often"* ]]

@@ -16,7 +16,7 @@ setup() {
 
 @test "a script that starts Open MPI's mpirun is profiled" {
     local job
-    job=$(OMPI_MCA_oob_tcp_if_include=lo submit --wait --variance --nodes=1 --ntasks=2 \
+    job=$(submit --wait --variance --nodes=1 --ntasks=2 \
         --wrap "mpirun.openmpi --oversubscribe -n 2 variance-solver-openmpi 0.4")
     reports "2 false" "$job" '"\(.ranks) \(.partial)"'
 }
