@@ -34,6 +34,6 @@ foreach(file IN LISTS files)
   set_tests_properties(${name} PROPERTIES
     LABELS ${label} TIMEOUT 400 ENVIRONMENT FATHOM_BUILD=${PROJECT_BINARY_DIR})
   if(serial)
-    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON LABELS "${label};serial")
   endif()
 endforeach()

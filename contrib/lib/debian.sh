@@ -15,7 +15,7 @@ packages_for() {
     local needs=build
     [[ $1 == build ]] || needs+='|demo'
     [[ $1 != test ]] || needs+='|test'
-    sed -nE "s/^($needs)://p" "$FATHOM_SOURCE"/contrib/packages/*.txt | xargs -n 1 | sort -u
+    sed -nE "s/^($needs)://p" "$FATHOM_SOURCE"/contrib/packages.txt | xargs -n 1 | sort -u
 }
 
 # The first of "a|b" that this Debian has. Nothing, if the list ends in "|" and it has none.
