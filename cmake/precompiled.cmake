@@ -7,7 +7,9 @@ function(fathom_precompile)
   target_precompile_headers(precompiled PRIVATE <chrono> <filesystem> <fmt/core.h> <tl/expected.hpp>)
   foreach(target fathom_common fathom_record fathom_select fathom_variance fathom_shmem
                  fathom_vfpga fathom_planner sfathom_parts fathomd_parts)
-    target_precompile_headers(${target} REUSE_FROM precompiled)
+    if(TARGET ${target})
+      target_precompile_headers(${target} REUSE_FROM precompiled)
+    endif()
   endforeach()
 endfunction()
 
