@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Slurm is upgraded and Fathom is not rebuilt: the cluster goes on, and sfathom check says what to do.
 # cluster: --sched fathom_max_wait=1-0
+# shellcheck disable=SC2154 # occupy sets $occupant
 load ../select/queue
 
 setup() {
