@@ -6,6 +6,7 @@
 #include "spank/shmem/preload/process.hpp"
 #include "spank/shmem/preload/progress.hpp"
 #include "spank/shmem/preload/report.hpp"
+#include "spank/shmem/preload/ucx_workers.hpp"
 
 #include <sys/resource.h>
 
@@ -34,8 +35,11 @@ Lane* create_lane() {
         return nullptr;
     }
     Lane& lane = storage[size];
-    if (!lane.queued_for.allocate(pe_count) ||
-        library_create(open_mpi::private_context, &lane.context) != 0) {
+    serializes_workers = true;
+    const bool is_created = lane.queued_for.allocate(pe_count) &&
+                            library_create(open_mpi::private_context, &lane.context) == 0;
+    serializes_workers = false;
+    if (!is_created) {
         return nullptr;
     }
     lane.locking = Locking::always;
