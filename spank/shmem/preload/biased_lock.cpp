@@ -2,9 +2,10 @@
 #include "spank/shmem/preload/biased_lock.hpp"
 
 #include <linux/membarrier.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include <ctime>
 
 namespace fathom::shmem {
 namespace {
@@ -42,12 +43,13 @@ bool BiasedLock::try_lock(const Presence* mine) {
 }
 
 void BiasedLock::lock(const Presence* mine) {
-    // The holder may be waiting for a peer, or for this very CPU.
-    constexpr int tries_before_yielding = 1000;
+    // The holder may be waiting for a peer that needs this very CPU, which a yield would not give.
+    constexpr int tries_before_sleeping = 1000;
+    constexpr timespec nap{.tv_nsec = 50'000};
     for (int tries = 1; !try_lock(mine); ++tries) {
-        if (tries == tries_before_yielding) {
+        if (tries == tries_before_sleeping) {
             tries = 0;
-            ::sched_yield();
+            ::syscall(SYS_nanosleep, &nap, nullptr); // the libc call would be a cancellation point
         }
     }
 }
