@@ -22,7 +22,7 @@ class TimeShare {
 public:
     // How far a holder may get ahead of a waiting job. It is also the head start of a job that
     // was idle, which lets a light one in after the holder's running kernel.
-    static constexpr std::chrono::milliseconds lead{8};
+    static constexpr std::chrono::milliseconds lead{20};
     // A holder that is stopped answers nothing.
     static constexpr auto deadline = overtime_period + std::chrono::milliseconds(50);
 
