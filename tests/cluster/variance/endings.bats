@@ -15,6 +15,8 @@ setup() {
 }
 
 @test "a script that starts Open MPI's mpirun is profiled" {
+    # Open MPI 5.0.7's mpirun crashes with its Slurm components on this cluster, without Fathom too.
+    export PRTE_MCA_ras=^slurm PRTE_MCA_plm=^slurm
     local job
     job=$(submit --wait --variance --nodes=1 --ntasks=2 \
         --wrap "mpirun.openmpi --oversubscribe -n 2 variance-solver-openmpi 0.4")
