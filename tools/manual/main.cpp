@@ -10,6 +10,7 @@
 #include <dlfcn.h>
 
 #include <cstdio>
+#include <ranges>
 
 namespace fathom::manual {
 namespace {
@@ -88,15 +89,13 @@ void print_completion() {
     std::string names;
     fmt::print("_sfathom() {{\n    local words\n    case ${{COMP_WORDS[1]}} in\n");
     // The table of jobs has no name and sorts first, but its pattern must come last.
-    const auto commands = cli::commands();
-    for (auto command = commands.rbegin(); command != commands.rend(); ++command) {
+    for (const cli::Command& command : std::views::reverse(cli::commands())) {
         std::string words = "--help";
-        for (const cli::Flag& flag : command->flags) {
+        for (const cli::Flag& flag : command.flags) {
             words += fmt::format(" --{}", flag.name);
         }
-        names += fmt::format("{} ", command->name);
-        fmt::print("        {}) words='{}' ;;\n", command->name.empty() ? "*" : command->name,
-                   words);
+        names += fmt::format("{} ", command.name);
+        fmt::print("        {}) words='{}' ;;\n", command.name.empty() ? "*" : command.name, words);
     }
     fmt::print(R"(    esac
     if [[ $2 != -* ]]; then
