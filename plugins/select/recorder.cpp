@@ -17,7 +17,8 @@ constexpr std::size_t longest_backlog = 20'000;
 } // namespace
 
 void Recorder::spool_pieces() {
-    if (slurm::has_changed_since(swept_)) {
+    // Slurm sets some facts, such as when a job became eligible, without marking a change.
+    if (slurm::has_changed_since(swept_) || now() - swept_ > Seconds(5)) {
         swept_ = now();
         const slurm::Lock lock(slurm::Lock::Jobs::read);
         shared_.jobs.sweep();
