@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 namespace fathom::shmem {
 namespace {
@@ -81,6 +82,16 @@ void take_over(bool had_threads) {
     }
 }
 
+// UCX's FUSE module starts a thread as it is loaded, which ends within moments.
+bool has_lasting_threads() {
+    constexpr int most_naps = 250;
+    constexpr timespec nap{.tv_nsec = 2'000'000};
+    for (int naps = 0; naps < most_naps && thread_count() > 1; ++naps) {
+        ::nanosleep(&nap, nullptr);
+    }
+    return thread_count() > 1;
+}
+
 enum class Ending { orderly, abrupt };
 
 void end(Ending ending) {
@@ -105,7 +116,7 @@ void start(Start start_library, bool wants_threads = false) {
     }
     const auto release = open_mpi::release();
     const auto obstacle = reason_to_stand_aside(release);
-    const bool had_threads = thread_count() > 1;
+    const bool had_threads = requested_direct() == Direct::all && has_lasting_threads();
     const bool expects_pool = wants_threads && !obstacle && requested_contexts() > 0;
     prepare_environment(release, expects_pool);
     if (expects_pool) {

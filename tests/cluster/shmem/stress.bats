@@ -23,11 +23,6 @@ all_pass() {
 
 @test "the promises hold with direct access to static data" {
     all_pass on_one_node --shmem-contexts=2 --shmem-direct=all --
-    recorded '.direct != null'
-    # On Debian 13, one of the program's libraries may have started a thread before shmem_init.
-    if last_section_has '.implementation == "Open MPI 5.0.7" and any(.notes[]; test("threads were running"))'; then
-        skip "a thread runs before shmem_init, so static data cannot be moved"
-    fi
     recorded '.direct == "all" and .network_operations == 0'
 }
 
