@@ -3,7 +3,7 @@
 /^System: / { system_name = substr($0, 9) }
 /^[0-9]+\/[0-9]+ Test: / {
     file = $3 " on " system_name
-    if (file in passed) print "needed a second attempt: " file
+    if (file in passed) print "needed another attempt: " file
     passed[file] = failed[file] = skipped[file] = 0
     notes[file] = ""
 }

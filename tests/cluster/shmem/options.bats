@@ -109,7 +109,8 @@ two_contexts='.contexts == 2 and .threads == 2 and .pes == 2 and .direct == "hea
 
 @test "an unrelated program runs as ever" {
     run -7 srun -J "$(step_name)" --quiet --shmem-contexts sh -c 'echo hello; exit 7'
-    [[ ${lines[0]} == hello && $output != *fathom* ]]
+    grep -x hello <<<"$output"
+    [[ $output != *fathom* ]]
     recorded 'says("No task started OpenSHMEM")'
 }
 
