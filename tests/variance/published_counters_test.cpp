@@ -1,5 +1,6 @@
-// The top-down stages on what real processors counted, from figures that others have published.
-// Each stage sees only the events that it would have chosen, and the times follow the cycles.
+// The top-down stages on simulated jobs, which are built around counts that others have published.
+// No job here ran: each is spliced from the totals of separate runs, its times follow the cycles,
+// and some instruction counts are made up. Each stage sees only the events that it would choose.
 #include "spank/variance/analysis.hpp"
 #include "spank/variance/counters/events.hpp"
 #include "tests/support/catch.hpp"
@@ -38,15 +39,15 @@ struct Pair {
     const char* evidence;
 };
 
-// Stands for a count that the source leaves out, of two runs that do the same work.
-constexpr float same = 1e7F;
+// Not measured. Where a source gives no instruction count, both of its runs get this one.
+constexpr float made_up = 1e7F;
 
 std::vector<Pair> published_pairs() {
     using enum Stall;
     return {
         {"Jean-Philippe Bempel, 'Branches: I have lost my path!': sorted and random data, Westmere",
-         counted(same, 2'112'265.F, {{speculation, 34 * misprediction}}),
-         counted(same, 7'471'464.F, {{speculation, 261'988 * misprediction}}), "bad-speculation",
+         counted(made_up, 2'112'265.F, {{speculation, 34 * misprediction}}),
+         counted(made_up, 7'471'464.F, {{speculation, 261'988 * misprediction}}), "bad-speculation",
          "mispredicted"},
         {"Denis Bakhvalov, 'Understanding IDQ_UOPS_NOT_DELIVERED': his two loops, Skylake",
          counted(5'001'750'626.F, 1'009'211'538.F, {{frontend, 1'429'415.F * slot_of(4)}}),
@@ -62,7 +63,8 @@ std::vector<Pair> published_pairs() {
                   {backend, 2'024'648'237.F},
                   {memory, 1'586'344'093.F}}),
          "memory-bound", "waiting for data"},
-        {"Two loads of redis-server: in Redis's guide to CPU profiling, and in filipecosta90's "
+        {"Unrelated runs of redis-server: in Redis's guide to CPU profiling, and in "
+         "filipecosta90's "
          "report to RedisJSON on JSON.GET",
          counted(388'248'178'431.F, 168'991'975'443.F,
                  {{memory, 19'981'138'777.F}, {dram, 725'708'324.F}}),
@@ -71,13 +73,14 @@ std::vector<Pair> published_pairs() {
          "memory-bound", "waiting for caches"},
         {"Denis Bakhvalov, 'Top-Down performance analysis methodology': with a prefetch and "
          "without, Xeon Platinum 8180",
-         counted(same, 24'621'931'288.F, {{dram, 2'069'238'765.F}}),
-         counted(same, 32'226'253'316.F, {{dram, 19'764'641'315.F}}), "memory-bound",
+         counted(made_up, 24'621'931'288.F, {{dram, 2'069'238'765.F}}),
+         counted(made_up, 32'226'253'316.F, {{dram, 19'764'641'315.F}}), "memory-bound",
          "waiting for DRAM"},
     };
 }
 
-TEST_CASE("published counts of a fast and a slow run lead to the cause that their author found") {
+TEST_CASE(
+    "a job spliced from two published runs, some with made-up instructions, gets their cause") {
     for (const auto& [source, fast, slow, cause, evidence] : published_pairs()) {
         INFO(source);
         const auto report = report_on({fast, fast, fast, fast, slow, slow, fast, fast});
@@ -89,7 +92,7 @@ TEST_CASE("published counts of a fast and a slow run lead to the cause that thei
 
 // Erika S. Alcorta's recording of PARSEC's raytrace, in phase-aware_pmu_forecasting: millions of
 // instructions, cycles and mispredictions on CPU 5, in the 2nd to 21st sum of 250 samples.
-TEST_CASE("a recorded stream's slow phase is found, and not put down to its few mispredictions") {
+TEST_CASE("a job simulated from a recorded stream is slow, but not for its few mispredictions") {
     constexpr std::array<std::array<float, 3>, 20> sums{{
         {7206, 3118, 6},    {28673, 12144, 23}, {14451, 12146, 44}, {12290, 12143, 40},
         {11899, 12143, 37}, {11496, 12144, 36}, {11854, 12146, 38}, {10880, 12140, 34},

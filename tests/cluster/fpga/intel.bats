@@ -2,7 +2,7 @@
 # Intel's FPGA emulator is proprietary, so this runs only where it is installed.
 load boards
 
-@test "trap 2: kernels joined by a channel both run, beside a busy neighbour" {
+@test "kernels joined by a channel both run, beside a busy neighbour" {
     [[ -f ${FATHOM_INTEL_EMULATOR-} ]] || skip "FATHOM_INTEL_EMULATOR names no libintelocl_emu.so"
     export OCL_ICD_VENDORS=$FATHOM_INTEL_EMULATOR CL_CONFIG_DEVICES=fpga-emu
     start neighbour --gres=vfpga:2 -- "$PROGRAMS/board-load" think=1 ready=ready until=stop

@@ -30,28 +30,28 @@ run_case() {
     [[ ${lines[*]} == "clGetLayerInfo clInitLayer clInitLayerWithProperties" ]]
 }
 
-@test "trap 1: an enqueue behind a user event returns, and its kernel runs once that is set" {
+@test "an enqueue behind a user event returns, and its kernel runs once that is set" {
     run_case user-events
 }
 
-@test "trap 2: kernels that wait for each other both run, wherever the turn ends" {
+@test "kernels that wait for each other both run, wherever the turn ends" {
     run_case joined-kernels
 }
 
-@test "trap 3: on an out-of-order queue a kernel waits for nothing that it has not named" {
+@test "on an out-of-order queue a kernel waits for nothing that it has not named" {
     run_case out-of-order
 }
 
-@test "trap 8: shared virtual memory and images count against the quota" {
+@test "shared virtual memory and images count against the quota" {
     run_case other-memory
 }
 
-@test "trap 9: a program's children get all of its layers" {
+@test "a program's children get all of its layers" {
     OPENCL_LAYERS=/users/own.so run_case print-layers
     [[ $output == */libfathom_vfpga_layer.so:/users/own.so ]]
 }
 
-@test "trap 9: without the layer, a part of a board is refused" {
+@test "without the layer, a part of a board is refused" {
     install -D --target-directory=bare/lib/fathom "$FATHOM_CLUSTER"/fathom/lib/fathom/*spank*.so
     cp "$FATHOM_CLUSTER/etc/plugstack.conf" .
     echo "optional $PWD/bare/lib/fathom/spank_fathom.so" >"$FATHOM_CLUSTER/etc/plugstack.conf"
@@ -60,7 +60,7 @@ run_case() {
     [[ $status != 0 && $output == *"a part of a board needs"*libfathom_vfpga_layer.so* ]]
 }
 
-@test "trap 10: a kernel behind a failed event fails, and the program goes on" {
+@test "a kernel behind a failed event fails, and the program goes on" {
     run_case failed-event
 }
 

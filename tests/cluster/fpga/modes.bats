@@ -12,7 +12,7 @@ export POCL_DEVICES="pthread basic"
     [[ $output =~ "Device #0: "(basic|cpu-minimal) && $output != *"Device #1"* ]]
 }
 
-@test "trap 7: no query leads from a region to the whole board" {
+@test "no query leads from a region to the whole board" {
     run -0 srun --gres=vfpga:split:1 timeout 40 "$PROGRAMS/board-cases" no-way-to-parent
 }
 

@@ -42,7 +42,7 @@ submit_as() {
     [[ $output == 1 ]]
 }
 
-@test "trap 6: a partial tenant that opens the device around the layer is reported" {
+@test "a partial tenant that opens the device around the layer is reported" {
     honest=$(start honest --gres=vfpga:1 -- "$PROGRAMS/board-load" think=20 ready=ready \
         until=stop "3</dev/full")
     await_file ready

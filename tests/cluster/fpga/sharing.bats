@@ -53,7 +53,7 @@ newcomer_runs() {
     await_state "$job" FAILED
 }
 
-@test "trap 4: a holder that is suspended stalls nobody, and goes on when it is resumed" {
+@test "a holder that is suspended stalls nobody, and goes on when it is resumed" {
     job=$(flood holder 2)
     await_file holder.ready
     process=$(<holder.ready)

@@ -32,11 +32,11 @@ tenant() {
     holds "$(recorded "$second" waited) > 0.2"
 }
 
-@test "trap 5: memory is counted and given back, though XRT has no destructor callbacks" {
+@test "memory is counted and given back, though XRT has no destructor callbacks" {
     run -0 srun --gres=vfpga:1 "$PROGRAMS/board-cases" quota
 }
 
-@test "trap 6: a program that links XRT itself still passes through the layer" {
+@test "a program that links XRT itself still passes through the layer" {
     run -0 ldd "$PROGRAMS/image-tenant-direct"
     [[ $output != *libOpenCL* ]]
     job=$(program=$PROGRAMS/image-tenant-direct tenant direct 5 100)

@@ -22,7 +22,7 @@ replay_columns() {
     [[ $output == *"as recorded"* ]]
 }
 
-@test "so do all columns, and a few plain ones" {
+@test "all of sacct's columns give the three jobs, and so do a few plain ones" {
     for columns in ALL ReqMem,NCPUS,NNodes,TimelimitRaw,Submit,Start,End,JobIDRaw; do
         run -0 replay_columns "$columns"
         [[ ${lines[0]} == "3 jobs over "* ]]

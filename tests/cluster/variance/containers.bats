@@ -106,14 +106,14 @@ in_apptainer() {
     in_apptainer in_step glibc
 }
 
-@test "the same with musl" {
+@test "under srun it stays out of Apptainer with musl, and profiles once it is bound in" {
     in_apptainer in_step musl
 }
 
-@test "the same from a script, with glibc" {
+@test "from a script it stays out of Apptainer with glibc, and profiles once it is bound in" {
     in_apptainer in_script glibc
 }
 
-@test "the same from a script, with musl" {
+@test "from a script it stays out of Apptainer with musl, and profiles once it is bound in" {
     in_apptainer in_script musl
 }
