@@ -17,4 +17,4 @@ set_tests_properties(variance/conda PROPERTIES
   SKIP_RETURN_CODE 77 FIXTURES_SETUP conda ENVIRONMENT FATHOM_BUILD=${PROJECT_BINARY_DIR})
 # The folder above defines these tests later.
 cmake_language(DEFER DIRECTORY .. CALL set_tests_properties
-  cluster/variance/containers cluster/variance/runtimes PROPERTIES FIXTURES_REQUIRED conda)
+  cluster/variance/containers cluster/variance/counters PROPERTIES FIXTURES_REQUIRED conda)
