@@ -2,7 +2,7 @@
 // job ids are private, they are only in the admins' copy of the state, boards/NODE.private.
 #include "gres/status.hpp"
 
-#include "common/record/folders.hpp"
+#include "common/folders.hpp"
 
 #include <unistd.h>
 

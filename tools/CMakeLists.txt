@@ -1,3 +1,6 @@
+fathom_library(fathom_wording wording/wording.cpp)
+target_link_libraries(fathom_wording PUBLIC fathom_record)
+
 # Subcommands and services register themselves, so every file here is part of its program.
 foreach(tool sfathom fathomd)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${tool}/*.cpp)
@@ -8,7 +11,7 @@ foreach(tool sfathom fathomd)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP reports)
   set_target_properties(${tool}_parts PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   fathom_sanitize(${tool}_parts)
-  foreach(part common record select variance shmem vfpga)
+  foreach(part common record wording select variance shmem vfpga)
     if(TARGET fathom_${part})
       target_link_libraries(${tool}_parts PUBLIC fathom_${part})
     endif()

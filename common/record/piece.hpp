@@ -2,9 +2,20 @@
 #pragma once
 
 #include "common/record/record.hpp"
-#include "common/record/step_folder.hpp"
 
 namespace fathom {
+
+// What slurmstepd vouches for.
+struct StepOnNode {
+    RunKey job;
+    std::uint32_t step_id = 0;
+    std::string node;
+    std::uint32_t node_index = 0; // among the step's nodes
+    std::uint32_t node_count = 0;
+    std::uint32_t task_count = 0; // on all nodes
+    bool wants_variance = false;
+    bool wants_shmem = false;
+};
 
 // What the libraries in a step measured on one node.
 struct NodeProfile {

@@ -1,7 +1,7 @@
 // The files through which slurmd, slurmstepd and fathomd meet on a host.
 #include "gres/node/folders.hpp"
 
-#include "common/record/folders.hpp"
+#include "common/folders.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>

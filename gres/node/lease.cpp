@@ -1,7 +1,7 @@
 // A lease: slurmstepd's word that a step holds slots of a board.
 #include "gres/node/lease.hpp"
 
-#include "common/record/folders.hpp"
+#include "common/folders.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>

@@ -1,7 +1,7 @@
 // Spools what happens to each job, and watches over the planner.
 #include "plugins/select/recorder.hpp"
 
-#include "common/record/admin_comments.hpp"
+#include "common/spool/admin_comments.hpp"
 
 namespace fathom::planner {
 namespace {

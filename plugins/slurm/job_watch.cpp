@@ -1,7 +1,7 @@
 // Notices what happens to jobs and steps in slurmctld, as pieces of their records.
 #include "plugins/slurm/job_watch.hpp"
 
-#include "common/record/wording.hpp"
+#include "common/spool/admin_comments.hpp"
 #include "plugins/slurm/controller.hpp"
 
 #include <utility>

@@ -1,7 +1,7 @@
 // Tells the spool of each step, and lends a folder to those that are measured.
 #include "common/hostlist.hpp"
 #include "common/record/digest.hpp"
-#include "common/record/step_handover.hpp"
+#include "common/spool/step_handover.hpp"
 #include "common/text.hpp"
 #include "plugins/spank/feature.hpp"
 #include "plugins/spank/summary.hpp"

@@ -1,7 +1,7 @@
 // Arranges for the summary on the standard error of a batch job whose user typed --variance.
 #include "plugins/spank/summary.hpp"
 
-#include "common/record/summary_request.hpp"
+#include "common/spool/summary_request.hpp"
 #include "common/text.hpp"
 
 #include <fcntl.h>

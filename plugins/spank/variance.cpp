@@ -1,7 +1,7 @@
 // --variance: preloads the probe into a step's tasks, and has their call sites named afterwards.
 #include "common/installation.hpp"
 #include "common/process.hpp"
-#include "common/record/step_folder.hpp"
+#include "common/spool/step_folder.hpp"
 #include "common/text.hpp"
 #include "plugins/spank/feature.hpp"
 #include "spank/preload/launch.hpp"

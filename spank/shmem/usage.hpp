@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/record/shmem_use.hpp"
-#include "common/record/step_folder.hpp"
+#include "common/spool/step_folder.hpp"
 
 #include <optional>
 #include <span>

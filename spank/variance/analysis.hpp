@@ -2,8 +2,8 @@
 #pragma once
 
 #include "common/error.hpp"
-#include "common/record/step_folder.hpp"
 #include "common/record/variance_report.hpp"
+#include "common/spool/step_folder.hpp"
 
 #include <span>
 #include <string>

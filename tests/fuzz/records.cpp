@@ -2,7 +2,7 @@
 #include "common/record/merge.hpp"
 #include "common/record/runs.hpp"
 #include "common/record/schema.hpp"
-#include "common/record/shelf.hpp"
+#include "common/store/shelf.hpp"
 #include "tests/fuzz/parser.hpp"
 #include "tests/reports/samples.hpp"
 #include "tools/sfathom/report/json.hpp"

@@ -2,7 +2,7 @@
 // Fills a store with made-up jobs.
 #include "common/record/merge.hpp"
 #include "common/record/runs.hpp"
-#include "common/record/shelf.hpp"
+#include "common/store/shelf.hpp"
 #include "common/text.hpp"
 #include "tests/reports/samples.hpp"
 

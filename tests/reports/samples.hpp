@@ -1,7 +1,7 @@
 // Made-up jobs, as the pieces that their hosts would send.
 #pragma once
 
-#include "common/record/merger.hpp"
+#include "common/store/merger.hpp"
 
 namespace fathom::test {
 

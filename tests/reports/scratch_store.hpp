@@ -1,7 +1,7 @@
 // A store in a scratch folder, with a merger, for tests of what becomes of pieces.
 #pragma once
 
-#include "common/record/query.hpp"
+#include "common/store/query.hpp"
 #include "tests/reports/samples.hpp"
 #include "tests/support/scratch.hpp"
 

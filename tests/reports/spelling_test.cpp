@@ -1,11 +1,12 @@
 // Times and job ids as users type them, and their text in each output.
 #include "common/escape.hpp"
-#include "common/record/wording.hpp"
+#include "common/spool/admin_comments.hpp"
 #include "tests/reports/samples.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/mutate.hpp"
 #include "tools/sfathom/report/selection.hpp"
 #include "tools/sfathom/report/times.hpp"
+#include "tools/wording/wording.hpp"
 
 namespace fathom::test {
 

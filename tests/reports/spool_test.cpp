@@ -1,6 +1,6 @@
 // The spool's bound, and the folders that jobs write in.
-#include "common/record/folders.hpp"
-#include "common/record/step_handover.hpp"
+#include "common/folders.hpp"
+#include "common/spool/step_handover.hpp"
 #include "tests/reports/scratch_store.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,6 +1,6 @@
 // The store under questions, kills, damage and pruning, and in the format that was released.
-#include "common/record/prune.hpp"
 #include "common/record/schema.hpp"
+#include "common/store/prune.hpp"
 #include "tests/reports/scratch_store.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/mutate.hpp"

@@ -1,8 +1,8 @@
 // fathomd's three services for FPGA boards. They share only files, so that a slow sensor or store
 // holds up no tenant.
 #include "common/folder_watch.hpp"
-#include "common/record/spool_folder.hpp"
 #include "common/slurm_conf.hpp"
+#include "common/spool/spool.hpp"
 #include "gres/broker/broker.hpp"
 #include "gres/broker/meter.hpp"
 #include "gres/broker/publisher.hpp"

@@ -1,7 +1,7 @@
 // Keeps what jobs write in the spool off its file system.
 #include "tools/fathomd/job_space.hpp"
 
-#include "common/record/folders.hpp"
+#include "common/folders.hpp"
 #include "tools/fathomd/service.hpp"
 
 #include <sys/mount.h>

@@ -1,8 +1,8 @@
 // On the controller: publishes the planner's latest plan in the store, within PrivateData.
 #include "common/folder_watch.hpp"
-#include "common/record/folders.hpp"
-#include "common/record/store.hpp"
+#include "common/folders.hpp"
 #include "common/slurm_conf.hpp"
+#include "common/store/store.hpp"
 #include "select/live/plan_store.hpp"
 #include "tools/fathomd/service.hpp"
 

@@ -1,12 +1,12 @@
 // sfathom boards: the cluster's FPGA boards and their tenants, or this host's lines for gres.conf.
-#include "common/record/folders.hpp"
-#include "common/record/wording.hpp"
+#include "common/folders.hpp"
 #include "gres/gres_conf.hpp"
 #include "gres/locality.hpp"
 #include "gres/status.hpp"
 #include "gres/sysfs.hpp"
 #include "tools/sfathom/report/listing.hpp"
 #include "tools/sfathom/report/site.hpp"
+#include "tools/wording/wording.hpp"
 
 #include <algorithm>
 

@@ -1,13 +1,13 @@
 // sfathom prune: applies the retention period.
-#include "common/record/prune.hpp"
+#include "common/store/prune.hpp"
 
 #include "common/account.hpp"
-#include "common/record/wording.hpp"
 #include "common/slurm_conf.hpp"
 #include "common/text.hpp"
 #include "tools/sfathom/command.hpp"
 #include "tools/sfathom/report/site.hpp"
 #include "tools/sfathom/report/times.hpp"
+#include "tools/wording/wording.hpp"
 
 #include <unistd.h>
 

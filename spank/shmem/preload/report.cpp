@@ -1,7 +1,7 @@
 // Keeps this PE's report, and writes it into the step's folder.
 #include "spank/shmem/preload/report.hpp"
 
-#include "common/record/step_folder.hpp"
+#include "common/spool/step_folder.hpp"
 #include "spank/shmem/preload/direct.hpp"
 #include "spank/shmem/preload/mutex.hpp"
 #include "spank/shmem/preload/pool.hpp"

@@ -1,6 +1,6 @@
 // On each node: turns the files that tasks left in their step's folder into a piece of the record.
 #include "common/folder_watch.hpp"
-#include "common/record/step_handover.hpp"
+#include "common/spool/step_handover.hpp"
 #include "spank/shmem/usage.hpp"
 #include "spank/variance/analysis.hpp"
 #include "tools/fathomd/service.hpp"

@@ -2,9 +2,9 @@
 #include "tools/fathomd/records/commenter.hpp"
 
 #include "common/process.hpp"
-#include "common/record/wording.hpp"
 #include "common/text.hpp"
 #include "tools/fathomd/service.hpp"
+#include "tools/wording/wording.hpp"
 
 namespace fathom::daemon {
 namespace {

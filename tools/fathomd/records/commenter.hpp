@@ -2,8 +2,8 @@
 // it may have to wait for slurmdbd.
 #pragma once
 
-#include "common/record/admin_comments.hpp"
 #include "common/slurm_conf.hpp"
+#include "common/spool/admin_comments.hpp"
 
 #include <condition_variable>
 #include <map>

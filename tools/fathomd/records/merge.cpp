@@ -1,8 +1,8 @@
 // On slurmctld's hosts: merges what all hosts have shipped. Compute nodes are spared the analysis.
 #include "common/folder_watch.hpp"
-#include "common/record/folders.hpp"
-#include "common/record/merger.hpp"
+#include "common/folders.hpp"
 #include "common/slurm_conf.hpp"
+#include "common/store/merger.hpp"
 #include "common/text.hpp"
 #include "spank/shmem/usage.hpp"
 #include "spank/variance/analysis.hpp"

@@ -1,9 +1,9 @@
 // On every host: makes the spool, and moves its pieces to the store.
 #include "common/folder_watch.hpp"
-#include "common/record/folders.hpp"
-#include "common/record/spool_folder.hpp"
-#include "common/record/store.hpp"
+#include "common/folders.hpp"
 #include "common/slurm_conf.hpp"
+#include "common/spool/spool.hpp"
+#include "common/store/store.hpp"
 #include "tools/fathomd/job_space.hpp"
 #include "tools/fathomd/service.hpp"
 

@@ -1,9 +1,9 @@
 // On each node: writes the summary to a batch job's standard error, once its steps are analysed.
 #include "common/folder_watch.hpp"
-#include "common/record/query.hpp"
-#include "common/record/summary_request.hpp"
-#include "common/record/wording.hpp"
+#include "common/spool/summary_request.hpp"
+#include "common/store/query.hpp"
 #include "tools/fathomd/service.hpp"
+#include "tools/wording/wording.hpp"
 
 #include <algorithm>
 #include <memory>

@@ -1,11 +1,11 @@
 // sfathom check: can records reach the store from this host, and are they private there?
-#include "common/record/access.hpp"
-#include "common/record/folders.hpp"
-#include "common/record/spool_folder.hpp"
-#include "common/record/store.hpp"
-#include "common/record/wording.hpp"
+#include "common/access.hpp"
+#include "common/folders.hpp"
+#include "common/spool/spool.hpp"
+#include "common/store/store.hpp"
 #include "tools/sfathom/checks/check.hpp"
 #include "tools/sfathom/running_conf.hpp"
+#include "tools/wording/wording.hpp"
 
 #include <grp.h>
 #include <sys/stat.h>

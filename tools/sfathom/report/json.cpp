@@ -3,8 +3,8 @@
 
 #include "common/characters.hpp"
 #include "common/record/schema.hpp"
-#include "common/record/wording.hpp"
 #include "common/text.hpp"
+#include "tools/wording/wording.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

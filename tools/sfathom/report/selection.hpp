@@ -1,7 +1,7 @@
 // Which jobs and steps sacct's selection flags ask for.
 #pragma once
 
-#include "common/record/query.hpp"
+#include "common/store/query.hpp"
 #include "tools/sfathom/command.hpp"
 #include "tools/sfathom/report/job_pattern.hpp"
 

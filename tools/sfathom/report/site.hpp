@@ -1,8 +1,8 @@
 // The store that this host's slurm.conf names, opened with the rights that the caller has there.
 #pragma once
 
-#include "common/record/query.hpp"
 #include "common/settings.hpp"
+#include "common/store/query.hpp"
 
 namespace fathom::report {
 

@@ -1,7 +1,7 @@
 // One job in sentences, which the screen and the page both show. Nothing here is escaped yet.
 #pragma once
 
-#include "common/record/wording.hpp"
+#include "tools/wording/wording.hpp"
 
 namespace fathom::report {
 

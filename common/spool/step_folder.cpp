@@ -1,0 +1,33 @@
+// Reading what a job left in its step's folder.
+#include "common/spool/step_folder.hpp"
+
+#include "common/folders.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+namespace fathom {
+
+std::vector<std::string> StepFolder::list(std::string_view prefix) const {
+    constexpr std::size_t most_files = 65536;
+    auto names = names_in(path, most_files).value_or(std::vector<std::string>());
+    std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
+    return names;
+}
+
+Result<std::string> StepFolder::read(std::string_view name, std::size_t limit) const {
+    const Path file = path / Path(name).filename();
+    const auto opened = open_file(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    if (!opened) {
+        return failure_of(opened);
+    }
+    // The owner matters, since a hard link could lead to a file that only fathomd may read.
+    struct stat facts {};
+    if (::fstat(opened->get(), &facts) != 0 || !S_ISREG(facts.st_mode) ||
+        facts.st_uid != step.job.uid) {
+        return fail("{} is not a plain file of the job's user", file.native());
+    }
+    return read_all(*opened, limit, file);
+}
+
+} // namespace fathom
