@@ -33,7 +33,7 @@ bool has_to_stay_out(const Launch& launch) {
     const Obstacle* obstacle =
         ::access(own_file, R_OK) != 0 ? &container : obstacle_of(launch, own_folder());
     if (obstacle != nullptr) {
-        on_obstacle(*obstacle);
+        on_obstacle(*obstacle, launch.program);
     }
     return !keeps_preload(obstacle);
 }

@@ -8,7 +8,8 @@ namespace fathom::preload {
 // Finds libc's functions ahead of time: a forked child of a threaded program cannot do so safely.
 void look_up_exec();
 
-// Each preload defines this. It may run between vfork and exec.
-void on_obstacle(const Obstacle& obstacle);
+// Each preload defines this. It may run between vfork and exec. `program` is the one that is about
+// to be started, or null for the present one.
+void on_obstacle(const Obstacle& obstacle, const char* program = nullptr);
 
 } // namespace fathom::preload

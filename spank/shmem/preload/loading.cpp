@@ -14,4 +14,4 @@ namespace {
 } // namespace fathom::shmem
 
 // The record already says so if no task started OpenSHMEM.
-void fathom::preload::on_obstacle(const Obstacle&) {}
+void fathom::preload::on_obstacle(const Obstacle&, const char*) {}

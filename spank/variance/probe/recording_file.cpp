@@ -110,6 +110,6 @@ void note_allowed_cpus(Recording& recording) {
 
 } // namespace fathom::variance
 
-void fathom::preload::on_obstacle(const Obstacle& obstacle) {
+void fathom::preload::on_obstacle(const Obstacle& obstacle, const char*) {
     variance::note_obstacle(variance::step_folder(), obstacle);
 }
