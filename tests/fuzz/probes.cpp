@@ -2,6 +2,7 @@
 #include "spank/shmem/pe_report.hpp"
 #include "spank/shmem/usage.hpp"
 #include "spank/variance/analysis.hpp"
+#include "spank/variance/counters/plan.hpp"
 #include "tests/fuzz/parser.hpp"
 #include "tests/variance/simulation.hpp"
 
@@ -82,6 +83,22 @@ void read_pe_report(std::string_view bytes) {
     }
 }
 
+void read_counter_plan(std::string_view text) {
+    if (variance::Plan plan; variance::parse_plan(text, 7, plan)) {
+        for (const variance::PlannedStage& stage : plan) {
+            for (const variance::PlannedEvent& event : stage.events()) {
+                require(static_cast<variance::Quantity>(event.quantity) < variance::Quantity::count,
+                        "every event adds to a sum that exists");
+            }
+        }
+    }
+}
+
+Samples counter_plan_samples() {
+    return {"7,0,5,6,1000000,0,1,0,0,1,2,6,-250000,4,1187,8,9,2,6,6,1000000,0,0,0,0,"};
+}
+
+const ParserRegistration counter_plan({"counter-plan", counter_plan_samples, read_counter_plan});
 const ParserRegistration profile({"profile", profile_samples, analyse_profile});
 const ParserRegistration recording({"probe-buffer", recording_samples, collect_recording});
 const ParserRegistration pe_report({"pe-report",

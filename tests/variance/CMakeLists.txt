@@ -9,6 +9,7 @@ fathom_program(variance-inspect tests inspect.cpp)
 target_link_libraries(variance-inspect PRIVATE fathom_variance)
 
 if(FATHOM_WITH_VARIANCE)
+  add_subdirectory(counters)
   add_subdirectory(programs)
 endif()
 
@@ -17,4 +18,4 @@ set_tests_properties(variance/conda PROPERTIES
   SKIP_RETURN_CODE 77 FIXTURES_SETUP conda ENVIRONMENT FATHOM_BUILD=${PROJECT_BINARY_DIR})
 # The folder above defines these tests later.
 cmake_language(DEFER DIRECTORY .. CALL set_tests_properties
-  cluster/variance/containers cluster/variance/counters PROPERTIES FIXTURES_REQUIRED conda)
+  cluster/variance/containers PROPERTIES FIXTURES_REQUIRED conda)

@@ -1,5 +1,6 @@
+# A program of its own, so that PAPI is loaded into neither Slurm's processes nor the job's.
 pkg_check_modules(papi REQUIRED IMPORTED_TARGET papi)
-fathom_module(variance_counters papi_counters.cpp)
-target_link_libraries(variance_counters PRIVATE PkgConfig::papi)
-# A program may bring an older libstdc++ than the one that this was built with.
-target_compile_options(variance_counters PRIVATE -fno-exceptions -fno-rtti)
+find_library(PFM_LIBRARY pfm HINTS ${papi_LIBRARY_DIRS} REQUIRED)
+
+fathom_program(variance-events lib/fathom main.cpp encoding.cpp ../probe/counter_group.cpp)
+target_link_libraries(variance-events PRIVATE fathom_common PkgConfig::papi ${PFM_LIBRARY})

@@ -1,67 +1,120 @@
-// Loads the library that reads hardware counters, where the machine has any.
+// Hardware counters for one thread: a group of events for each stage of the diagnosis, in turn.
 #include "spank/variance/probe/counter_loader.hpp"
 
-#include "spank/preload/objects.hpp"
-#include "spank/preload/system.hpp"
+#include "spank/variance/probe/counter_group.hpp"
 
-#include <dlfcn.h>
-#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
 
-#pragma weak dlmopen
-#pragma weak dlsym
-#pragma weak dlerror
-
 namespace fathom::variance {
 namespace {
 
-bool machine_counts_instructions() {
-    perf_event_attr event{};
-    event.type = PERF_TYPE_HARDWARE;
-    event.size = PERF_ATTR_SIZE_VER0;
-    event.config = PERF_COUNT_HW_INSTRUCTIONS;
-    event.exclude_kernel = 1;
-    event.exclude_hv = 1;
-    const long counter = ::syscall(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-    return counter >= 0 && ::syscall(SYS_close, counter) == 0;
-}
+class StagedCounters {
+public:
+    bool load(const char* plan_text) {
+        group_.forget();
+        *this = {};
+        thread_ = ::syscall(SYS_gettid);
+        return plan_text != nullptr &&
+               parse_plan(plan_text, plan_fingerprint(std::getenv(events_variable)), plan_) &&
+               run(Stage::pipeline);
+    }
 
-bool is_wanted() {
-    const char* events = std::getenv(events_variable);
-    return events != nullptr ? std::strcmp(events, "off") != 0 : machine_counts_instructions();
+    void begin_fragment() { began_ = is_own_thread() && group_.read(at_begin_); }
+
+    std::uint64_t end_fragment() {
+        const bool is_whole = began_ && is_own_thread() && group_.read(at_end_) &&
+                              at_end_.time_displaced() == at_begin_.time_displaced();
+        began_ = false;
+        return is_whole ? add_fragment() : 0;
+    }
+
+    Counters end_period() {
+        const Counters period = period_;
+        period_ = {};
+        if (is_own_thread() && !run(chooser_.next(period))) {
+            run(Stage::pipeline);
+        }
+        return period;
+    }
+
+private:
+    // A child of clone or _Fork runs no fork handler, and comes here without the events' pages.
+    [[nodiscard]] bool is_own_thread() const { return ::syscall(SYS_gettid) == thread_; }
+
+    bool run(Stage stage) {
+        const PlannedStage& planned = plan_[static_cast<std::size_t>(stage)];
+        if (running_ == &planned && !group_.is_lost()) {
+            return true;
+        }
+        began_ = false;
+        running_ = group_.open(planned.events()) ? &planned : nullptr;
+        if (running_ == nullptr) {
+            group_.close();
+        }
+        return running_ != nullptr;
+    }
+
+    std::uint64_t add_fragment() {
+        fragment_ = {};
+        unsigned counted = 0;
+        for (std::size_t index = 0; index < running_->size; ++index) {
+            const PlannedEvent& event = running_->slots[index];
+            const auto change =
+                static_cast<std::int64_t>(at_end_.counts[index] - at_begin_.counts[index]);
+            fragment_.values[event.quantity] += static_cast<float>(change) *
+                                                static_cast<float>(event.weight) /
+                                                PlannedEvent::unit_weight;
+            counted |= 1U << event.quantity;
+        }
+        for (float& value : fragment_.values) {
+            value = std::clamp(value, 0.0F, 1e18F);
+        }
+        const float instructions = fragment_[Quantity::instructions];
+        period_.all_instructions += instructions;
+        period_.all_cycles += fragment_[Quantity::cycles];
+        for (std::size_t stall = 0; stall < period_.cycles.values.size(); ++stall) {
+            if ((counted >> stall & 1) != 0) {
+                period_.cycles.values[stall] += fragment_.values[stall];
+                period_.instructions.values[stall] += instructions;
+            }
+        }
+        return static_cast<std::uint64_t>(instructions);
+    }
+
+    long thread_ = 0;
+    Plan plan_{};
+    const PlannedStage* running_ = nullptr;
+    CounterGroup group_;
+    StageChooser chooser_;
+    Counters period_;
+    bool began_ = false;
+    // Fragments begin and end on the program's stack, so their scratch space is here.
+    GroupReading at_begin_;
+    GroupReading at_end_;
+    Tally<Quantity> fragment_;
+};
+
+constinit StagedCounters staged_counters;
+
+constexpr CounterSource staged_source{[] { staged_counters.begin_fragment(); },
+                                      [] { return staged_counters.end_fragment(); },
+                                      [] { return staged_counters.end_period(); }};
+
+// It kills a program that reads a counter's register, and the counts would be its own anyway.
+bool runs_under_valgrind() {
+    const char* preloads = std::getenv("LD_PRELOAD");
+    return preloads != nullptr && std::strstr(preloads, "/vgpreload_") != nullptr;
 }
 
 } // namespace
 
 const CounterSource* load_counters() {
-    // A core has few counters, and the program's own use of them comes first.
-    if (&dlmopen == nullptr || preload::next_definition("PAPI_library_init") != nullptr ||
-        !is_wanted()) {
-        return nullptr;
-    }
-    const char* probe = preload::own_path();
-    const char* slash = std::strrchr(probe, '/');
-    preload::PathBuffer path;
-    std::snprintf(path.data(), path.size(), "%.*s%s",
-                  slash != nullptr ? static_cast<int>(slash + 1 - probe) : 0, probe,
-                  counters_library);
-    // PAPI runs one event set a thread, so a program that opens it later must get a copy of its
-    // own. With a libc of its own too, this one can allocate while the program is inside malloc.
-    void* library = ::dlmopen(LM_ID_NEWLM, path.data(), RTLD_NOW);
-    void* entry = library != nullptr ? ::dlsym(library, counters_entry) : nullptr;
-    if (entry == nullptr) {
-        ::dlerror();
-        return nullptr;
-    }
-    const CounterSource* source = reinterpret_cast<OpenCounters>(entry)();
-    // The program's next setenv may free what that libc still takes for the environment.
-    if (auto* copy = static_cast<char***>(::dlsym(library, "environ"));
-        copy != nullptr && copy != &environ) {
-        *copy = nullptr;
-    }
-    return source;
+    const char* plan = runs_under_valgrind() ? nullptr : std::getenv(plan_variable);
+    return staged_counters.load(plan) ? &staged_source : nullptr;
 }
 
 } // namespace fathom::variance

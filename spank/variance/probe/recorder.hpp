@@ -2,7 +2,7 @@
 // move to the mapped file together with the operating system's signals.
 #pragma once
 
-#include "spank/variance/probe/counter_source.hpp"
+#include "spank/variance/probe/counter_loader.hpp"
 #include "spank/variance/probe/tight_loop.hpp"
 #include "spank/variance/probe/track_writer.hpp"
 

@@ -1,40 +1,105 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2030,SC2031 # variance.bash and bats set them
-# Performance counters, with software events in place of the hardware's.
+# Performance counters, with the kernel's software events in place of the hardware's.
 # cluster: --no-boards
 load variance
 
 setup() {
     enter_scratch
+    (($(</proc/sys/kernel/perf_event_paranoid) <= 2 || EUID == 0)) ||
+        skip "this kernel allows no performance events"
+    export FATHOM_VARIANCE_EVENTS=instructions=perf::TASK-CLOCK,cycles=perf::CPU-CLOCK,backend=perf::PAGE-FAULTS
+    faults=perf::PAGE-FAULTS
+    ulimit -S -n 2048
 }
 
-@test "PAPI is read where it can count" {
-    conda_package papi
-    local papi=$FATHOM_BUILD/conda/papi
-    cp "$probe" .
-    g++ -std=c++20 -O1 -shared -fPIC -I"$FATHOM_SOURCE" -I"$papi/include" -o variance_counters.so \
-        "$FATHOM_SOURCE/spank/variance/counters/papi_counters.cpp" "$papi/lib/libpapi.so" \
-        -Wl,-rpath,"$papi/lib"
-    "$papi/bin/papi_command_line" perf::TASK-CLOCK | grep -q Successfully ||
-        skip "this kernel allows no performance events"
-    cp "${probe%/*}/variance-sites" .
-    export FATHOM_VARIANCE_EVENTS=instructions=perf::TASK-CLOCK,cycles=perf::CPU-CLOCK,backend=perf::PAGE-FAULTS
-    probe=$PWD/variance_probe.so profiled --mpi=pmi2 variance-solver-mpich 0.5
-    found "tier PAPI counters and OS signals" "partial false"
-    FATHOM_VARIANCE_EVENTS=instructions=NO_SUCH_EVENT probe=$PWD/variance_probe.so \
-        run -0 profiled --mpi=pmi2 variance-solver-mpich 0.2
-    found "tier OS signals"
+# had_signals TEXT: by the report on the last job.
+had_signals() {
+    reports "$1" "$(last_job)" .tier
+}
 
-    # A program that opens PAPI only later can still count, although the probe already does.
-    probe=$PWD/variance_probe.so run -0 profiled --mpi=pmix /usr/bin/python3 -c "
-from ctypes import CDLL, byref, c_int
+counted() {
+    had_signals "PAPI counters and OS signals"
+}
+
+# plan_here: makes the plan for FATHOM_VARIANCE_EVENTS, as the start of a task does.
+plan_here() {
+    FATHOM_VARIANCE_PLAN=$("${probe%/*}/variance-events" "$FATHOM_VARIANCE_EVENTS")
+    export FATHOM_VARIANCE_PLAN
+}
+
+# has_lines LINE...: of the last run's output.
+has_lines() {
+    printf '%s\n' "$output" >report
+    found "$@"
+}
+
+@test "the events that a user names are counted, with no library loaded for it" {
+    run -0 srun --variance --mpi=pmi2 --nodes=2 variance-solver-mpich 0.4
+    counted
+    run -0 srun --variance --mpi=pmix /usr/bin/python3 -c "
 from mpi4py import MPI
-import re, time
-while time.process_time() < 0.6: MPI.COMM_WORLD.Barrier()
-papi, events = CDLL('$papi/lib/libpapi.so'), c_int(-1)
-major, minor = re.search(r'PAPI_VERSION\s+PAPI_VERSION_NUMBER.(\d+),(\d+)', open('$papi/include/papi.h').read()).groups()
-papi.PAPI_library_init(int(major) << 24 | int(minor) << 16)
-print(papi.PAPI_create_eventset(byref(events)), papi.PAPI_add_named_event(events, b'perf::TASK-CLOCK'), papi.PAPI_start(events))"
-    [[ $output == "0 0 0" ]]
-    found "tier PAPI counters and OS signals"
+print(open('/proc/self/maps').read())"
+    [[ $output == *'[perf_event]'* && $output != *libpapi* && $output != *libpfm* ]]
+}
+
+@test "an event that cannot be counted is named, and the job runs" {
+    FATHOM_VARIANCE_EVENTS=instructions=NO_SUCH_EVENT run -0 srun --variance variance-rough
+    [[ $output == *"FATHOM_VARIANCE_EVENTS: cannot count instructions=NO_SUCH_EVENT"* ]]
+    had_signals "OS signals"
+    FATHOM_VARIANCE_EVENTS+=,dram=PAPI_NO_SUCH run -0 srun --variance variance-rough
+    [[ $output == "fathom: FATHOM_VARIANCE_EVENTS: cannot count dram=PAPI_NO_SUCH" ]]
+    counted
+}
+
+@test "off means off, also within a task, and no step keeps the plan of another" {
+    plan_here
+    run -1 srun printenv FATHOM_VARIANCE_PLAN
+    FATHOM_VARIANCE_EVENTS=off run -1 srun --variance printenv FATHOM_VARIANCE_PLAN
+    FATHOM_VARIANCE_EVENTS=off prints "no counters" variance-count
+    FATHOM_VARIANCE_PLAN=${FATHOM_VARIANCE_PLAN}9,9 prints "no counters" variance-count
+    LD_PRELOAD=/vgpreload_core.so run -0 variance-count
+    has_lines "no counters"
+}
+
+@test "each stage counts its own events exactly, on little stack, in a child too" {
+    FATHOM_VARIANCE_EVENTS=$(printf "%s=$faults," instructions cycles frontend backend memory dram)
+    plan_here
+    run -0 variance-count
+    [[ $(grep stage <<<"$output") == $'stage 0 0 1 1 0\nstage 0 0 0 1 1\nstage 1 0 1 0 0' ]]
+    has_lines "fragment 100" "child 0" "child afresh 100" "descriptors 1023" "parent 100" \
+        "all closed 0" "next period 100"
+    (($(sed -n 's/^stack //p' report) < 160))
+}
+
+@test "on a simulated core, hardware events are read with no descriptor" {
+    [[ $(uname -m) == x86_64 ]] || skip "only x86-64 reads counters without the kernel"
+    [[ ! -e /sys/bus/event_source/devices/cpu/rdpmc ||
+        $(</sys/bus/event_source/devices/cpu/rdpmc) != 2 ]] || skip "rdpmc cannot be trapped here"
+    plan_here
+    # Instructions at each stage, and stalls of 2, 3 and 4 cycles.
+    FATHOM_VARIANCE_PLAN=${FATHOM_VARIANCE_PLAN%%,*},$(printf '%s,6,%s000000,0,0,0,0,' \
+        0,5 1 0,0 2 1,5 1 1,3 3 2,5 1 2,4 5 2,4 -1)
+    run -0 variance-count simulated
+    [[ $(grep stage <<<"$output") == $'stage 0 0 0 3 0\nstage 0 0 0 0 4\nstage 2 0 0 0 0' ]]
+    has_lines "fragment 100" "child 0" "child afresh 100" "descriptors" "parent 100" \
+        "displaced meanwhile 0" "displaced 0" "all closed 100"
+}
+
+@test "a program may close every descriptor and use the numbers again" {
+    run -0 srun --variance variance-rough close
+    counted
+    prints "$output" srun variance-rough close
+    has_lines "0 bytes read, 0 closed"
+}
+
+@test "a program may fork, with or without the handlers" {
+    run -0 srun --variance variance-rough fork
+    [[ $output == $'child gave 0\nchild gave 0' ]]
+    counted
+}
+
+@test "counting begins while another thread holds the loader's lock" {
+    run -0 srun --variance timeout 60 variance-rough loader
+    counted
 }
