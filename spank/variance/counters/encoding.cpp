@@ -56,7 +56,9 @@ std::vector<PlannedEvent> encode_preset(const std::string& name, float scale) {
 } // namespace
 
 std::vector<PlannedEvent> encode_event(const std::string& name, float scale) {
-    if (const auto native = encode_native(name.c_str(), scale)) {
+    constexpr std::string_view component = "perf_event:::";
+    const std::size_t prefix = name.starts_with(component) ? component.size() : 0;
+    if (const auto native = encode_native(name.c_str() + prefix, scale)) {
         return {*native};
     }
     // Starting PAPI starts all its components, so a missing native event must not lead to that.

@@ -52,6 +52,16 @@ print(open('/proc/self/maps').read())"
     counted
 }
 
+@test "native events and PAPI's presets get the numbers that a Skylake knows them by" {
+    [[ $(uname -m) == x86_64 ]] || skip "libpfm has Intel's tables on x86-64 only"
+    prints "+1000000 type 1 config 0x2" variance-encode perf_event:::perf::PAGE-FAULTS
+    export LIBPFM_FORCE_PMU=skl
+    prints "+1000000 type 4 config 0x40004a3" variance-encode CYCLE_ACTIVITY:STALLS_TOTAL
+    prints "+1000000 type 4 config 0xc0" variance-encode PAPI_TOT_INS
+    # Conditional branches, less those that were mispredicted.
+    prints $'+1000000 type 4 config 0x1c4\n-1000000 type 4 config 0x1c5' variance-encode PAPI_BR_PRC
+}
+
 @test "off means off, also within a task, and no step keeps the plan of another" {
     plan_here
     run -1 srun printenv FATHOM_VARIANCE_PLAN
