@@ -2,11 +2,13 @@
 // loader would say so on the program's standard error: one in another root, or a 32-bit one.
 #include "spank/preload/exec.hpp"
 
+#include "spank/preload/aside.hpp"
 #include "spank/preload/launch.hpp"
-#include "spank/preload/next.hpp"
+#include "spank/preload/scope.hpp"
 
 #include <alloca.h>
 
+#include <algorithm>
 #include <cstdarg>
 #include <cstdlib>
 #include <string_view>
@@ -16,148 +18,217 @@ namespace {
 
 constexpr std::string_view preload_prefix = "LD_PRELOAD=";
 
-constinit Next next_execve{};
-constinit Next next_execvpe{};
-constinit Next next_spawn{};
-constinit Next next_spawnp{};
-std::atomic<const char*> own_file;
+// libc's own, to which execl and its kin come down without passing any slot.
+void* libc_execve = nullptr;
+void* libc_execvpe = nullptr;
 
-std::string_view own_folder() {
-    const char* path = own_file;
-    const char* slash = std::strrchr(path, '/');
-    return slash != nullptr ? std::string_view(path, slash) : std::string_view(path);
+// The thread's changed environment. After vfork and exec it is left to the parent.
+constinit thread_local std::span<char> copy;
+
+void drop_copy() {
+    if (const auto old = std::exchange(copy, {}); !old.empty()) {
+        unmap_memory(old.data(), old.size());
+    }
 }
 
 bool has_to_stay_out(const Launch& launch) {
-    const KeepErrno keep;
-    const Obstacle* obstacle =
-        ::access(own_file, R_OK) != 0 ? &container : obstacle_of(launch, own_folder());
-    if (obstacle != nullptr) {
-        on_obstacle(*obstacle, launch.program);
-    }
+    const Obstacle* obstacle = nullptr;
+    with_own_descriptors([&] {
+        obstacle = ::access(own_object().path(), R_OK) != 0 ? &container
+                                                            : obstacle_of(launch, own_folder());
+        if (obstacle != nullptr) {
+            on_obstacle(*obstacle, launch.program);
+        }
+    });
     return !keeps_preload(obstacle);
 }
 
-// Copies the setting without the libraries that lie in this preload's folder.
-void copy_without_fathom(const char* setting, char* copy) {
-    copy = static_cast<char*>(::mempcpy(copy, setting, preload_prefix.size()));
+std::span<char* const> variables_of(char* const* environment) {
+    std::size_t count = 0;
+    while (environment != nullptr && environment[count] != nullptr) {
+        ++count;
+    }
+    return {environment, count};
+}
+
+bool is_preload_setting(const char* variable) {
+    return std::string_view(variable).starts_with(preload_prefix);
+}
+
+// Copies the setting without the libraries that lie in this preload's folder. It may be copied onto
+// itself. Returns the end of the copy.
+char* copy_without_fathom(const char* setting, char* target) {
+    const auto append = [&](const char* text, std::size_t length) {
+        target = static_cast<char*>(std::memmove(target, text, length)) + length;
+    };
+    append(setting, preload_prefix.size());
     for (const char* entry = setting + preload_prefix.size(); *entry != '\0';) {
         std::size_t length = std::strcspn(entry, ": ");
         length += entry[length] != '\0' ? 1 : 0;
-        if (std::strncmp(entry, own_file, own_folder().size() + 1) != 0) {
-            copy = static_cast<char*>(::mempcpy(copy, entry, length));
+        if (std::strncmp(entry, own_object().path(), own_folder().size() + 1) != 0) {
+            append(entry, length);
         }
         entry += length;
     }
-    *copy = '\0';
+    append("", 1);
+    return target;
 }
 
-// Calls `start` with the environment to use. This may run between vfork and exec, so a changed one
-// goes on the stack.
-Word with_environment(const Launch& launch, auto start) {
-    look_up_exec();
-    char* const* environment = launch.environment;
-    if (launch.program == nullptr || environment == nullptr || !has_to_stay_out(launch)) {
-        return start(environment);
+char* const* without_fathom(char* const* environment) {
+    const auto variables = variables_of(environment);
+    const std::size_t table_size = (variables.size() + 1) * sizeof(char*);
+    std::size_t size = table_size;
+    for (const char* variable : variables) {
+        size += is_preload_setting(variable) ? std::strlen(variable) + 1 : 0;
     }
-    std::size_t count = 0;
-    while (environment[count] != nullptr) {
-        ++count;
+    drop_copy();
+    auto* memory = static_cast<char*>(map_memory(size));
+    if (memory == nullptr) {
+        return environment;
     }
-    auto** changed = static_cast<char**>(alloca((count + 1) * sizeof(char*)));
-    for (std::size_t index = 0; index <= count; ++index) {
-        changed[index] = environment[index];
-        if (index < count && std::string_view(environment[index]).starts_with(preload_prefix)) {
-            changed[index] = static_cast<char*>(alloca(std::strlen(environment[index]) + 1));
-            copy_without_fathom(environment[index], changed[index]);
-        }
-    }
-    return start(changed);
-}
-
-Word execute(const Next& next, const Launch& launch) {
-    return with_environment(launch, [&](char* const* environment) {
-        return call(next.known(), launch.program, launch.arguments, environment);
+    copy = {memory, size};
+    auto** changed = reinterpret_cast<char**>(memory);
+    char* text = memory + table_size;
+    std::ranges::transform(variables, changed, [&](char* variable) {
+        return is_preload_setting(variable)
+                   ? std::exchange(text, copy_without_fathom(variable, text))
+                   : variable;
     });
+    return changed;
 }
 
-// For execl and its kin, which libc does not pass through execve's wrapper. `start` gets the
-// arguments as an array, with `rest` just past their end.
-Word with_arguments(char* first, std::va_list& rest, auto start) {
-    std::va_list ahead;
-    va_copy(ahead, rest);
+// The environment for the launch. With a descriptor, its program is that file or lies below it.
+[[gnu::noinline]] char* const* environment_for(Launch launch, int descriptor = AT_FDCWD) {
+    char* const* environment = launch.environment;
+    on_own_stack([&] {
+        PathBuffer path;
+        if (launch.program != nullptr && descriptor != AT_FDCWD && *launch.program != '/') {
+            std::snprintf(path.data(), path.size(), "/proc/self/fd/%d%s%s", descriptor,
+                          *launch.program != '\0' ? "/" : "", launch.program);
+            launch.program = path.data();
+        }
+        if (launch.program != nullptr && has_to_stay_out(launch)) {
+            environment = without_fathom(environment);
+        }
+    });
+    return environment;
+}
+
+Word finished(Word result) {
+    drop_copy();
+    return result;
+}
+
+const char* search_path(bool searches) {
+    return searches ? std::getenv("PATH") : nullptr;
+}
+
+template <bool searches>
+Word execute(void* next, const char* program, char** arguments, char** environment) {
+    return finished(
+        call(next, program, arguments,
+             environment_for({program, search_path(searches), arguments, environment})));
+}
+
+template <bool searches>
+Word wrap_execve(Bound bound, const char* program, char** arguments, char** environment) {
+    return execute<searches>(bound.next(), program, arguments, environment);
+}
+
+template <bool searches>
+Word wrap_execv(const char* program, char** arguments) {
+    return execute<searches>(searches ? libc_execvpe : libc_execve, program, arguments, environ);
+}
+
+// Like libc, it keeps the arguments on the stack.
+template <bool searches, bool has_environment>
+Word wrap_execl(const char* program, char* first, ...) {
+    std::va_list rest;
+    va_start(rest, first);
     std::size_t count = 0;
-    for (const char* word = first; word != nullptr; word = va_arg(ahead, char*)) {
+    for (const char* word = first; word != nullptr; word = va_arg(rest, char*)) {
         ++count;
     }
-    va_end(ahead);
+    char** environment = has_environment ? va_arg(rest, char**) : environ;
+    va_end(rest);
     auto** arguments = static_cast<char**>(alloca((count + 1) * sizeof(char*)));
     arguments[0] = first;
+    va_start(rest, first);
     for (std::size_t index = 1; index <= count; ++index) {
         arguments[index] = va_arg(rest, char*);
     }
-    return start(arguments);
+    va_end(rest);
+    return execute<searches>(searches ? libc_execvpe : libc_execve, program, arguments,
+                             environment);
 }
 
-Word spawn(const Next& next, const Launch& launch, Word child, Word actions, Word attributes) {
-    return with_environment(launch, [&](char* const* environment) {
-        return call(next.known(), child, launch.program, actions, attributes, launch.arguments,
-                    environment);
+Word wrap_fexecve(Bound bound, int file, char** arguments, char** environment) {
+    return finished(call(bound.next(), file, arguments,
+                         environment_for({"", nullptr, arguments, environment}, file)));
+}
+
+Word wrap_execveat(Bound bound, int folder, const char* program, char** arguments,
+                   char** environment, int flags) {
+    return finished(call(bound.next(), folder, program, arguments,
+                         environment_for({program, nullptr, arguments, environment}, folder),
+                         flags));
+}
+
+template <bool searches>
+Word wrap_spawn(Bound bound, Word child, const char* program, Word actions, Word attributes,
+                char** arguments, char** environment) {
+    return finished(
+        call(bound.next(), child, program, actions, attributes, arguments,
+             environment_for({program, search_path(searches), arguments, environment})));
+}
+
+// system and popen give the shell the process's own environment, so that is what has to change.
+Word wrap_shell(Bound bound, Word command, Word mode) {
+    on_own_stack([] {
+        if (has_to_stay_out({"/bin/sh", nullptr, nullptr, environ})) {
+            for (char* variable : variables_of(environ)) {
+                if (is_preload_setting(variable) && std::strstr(variable, own_object().path())) {
+                    copy_without_fathom(variable, variable);
+                }
+            }
+        }
     });
+    return call(bound.next(), command, mode);
 }
 
 } // namespace
 
-void look_up_exec() {
-    if (own_file == nullptr) {
-        next_execve.get("execve", next_definition);
-        next_execvpe.get("execvpe", next_definition);
-        next_spawn.get("posix_spawn", next_definition);
-        next_spawnp.get("posix_spawnp", next_definition);
-        own_file = own_path();
+Wrapper exec_wrapper_for(const char* name) {
+    const auto any = [&](const char* wanted, auto function) {
+        return std::strcmp(name, wanted) == 0 && is_first_preload()
+                   ? Wrapper{.function = reinterpret_cast<void*>(function)}
+                   : Wrapper{};
+    };
+    const auto of_libc = [&](const char* wanted, auto function) {
+        libc_execve = libc_object().definition("execve");
+        libc_execvpe = libc_object().definition("execvpe");
+        Wrapper wrapper = libc_execvpe != nullptr ? any(wanted, function) : Wrapper{};
+        wrapper.library = &libc_object();
+        return wrapper;
+    };
+    switch (hash_of(name)) {
+#define FATHOM_CASE(kind, wanted, ...)                                                             \
+    case hash_of(#wanted): return kind(#wanted, __VA_ARGS__)
+        FATHOM_CASE(any, execve, wrap_execve<false>);
+        FATHOM_CASE(any, execvpe, wrap_execve<true>);
+        FATHOM_CASE(any, fexecve, wrap_fexecve);
+        FATHOM_CASE(any, execveat, wrap_execveat);
+        FATHOM_CASE(any, posix_spawn, wrap_spawn<false>);
+        FATHOM_CASE(any, posix_spawnp, wrap_spawn<true>);
+        FATHOM_CASE(any, system, wrap_shell);
+        FATHOM_CASE(any, popen, wrap_shell);
+        FATHOM_CASE(of_libc, execv, wrap_execv<false>);
+        FATHOM_CASE(of_libc, execvp, wrap_execv<true>);
+        FATHOM_CASE(of_libc, execl, wrap_execl<false, false>);
+        FATHOM_CASE(of_libc, execle, wrap_execl<false, true>);
+        FATHOM_CASE(of_libc, execlp, wrap_execl<true, false>);
+    default: return {};
     }
-}
-
-FATHOM_EXPORT(execve, (const char* path, char** arguments, char** environment)) {
-    return execute(next_execve, {path, nullptr, arguments, environment});
-}
-
-FATHOM_EXPORT(execv, (const char* path, char** arguments)) {
-    return execute(next_execve, {path, nullptr, arguments, environ});
-}
-
-FATHOM_EXPORT(execvpe, (const char* name, char** arguments, char** environment)) {
-    return execute(next_execvpe, {name, std::getenv("PATH"), arguments, environment});
-}
-
-FATHOM_EXPORT(execvp, (const char* name, char** arguments)) {
-    return execute(next_execvpe, {name, std::getenv("PATH"), arguments, environ});
-}
-
-#define FATHOM_EXPORT_LISTED(name, next, search_path, environment)                                 \
-    FATHOM_EXPORT(name, (const char* program, char* first, ...)) {                                 \
-        std::va_list rest;                                                                         \
-        va_start(rest, first);                                                                     \
-        const Word result = with_arguments(first, rest, [&](char** arguments) {                    \
-            return execute(next, {program, search_path, arguments, environment});                  \
-        });                                                                                        \
-        va_end(rest);                                                                              \
-        return result;                                                                             \
-    }
-
-FATHOM_EXPORT_LISTED(execl, next_execve, nullptr, environ)
-FATHOM_EXPORT_LISTED(execle, next_execve, nullptr, va_arg(rest, char**))
-FATHOM_EXPORT_LISTED(execlp, next_execvpe, std::getenv("PATH"), environ)
-
-FATHOM_EXPORT(posix_spawn, (Word child, const char* path, Word actions, Word attributes,
-                            char** arguments, char** environment)) {
-    return spawn(next_spawn, {path, nullptr, arguments, environment}, child, actions, attributes);
-}
-
-FATHOM_EXPORT(posix_spawnp, (Word child, const char* name, Word actions, Word attributes,
-                             char** arguments, char** environment)) {
-    return spawn(next_spawnp, {name, std::getenv("PATH"), arguments, environment}, child, actions,
-                 attributes);
 }
 
 } // namespace fathom::preload

@@ -1,8 +1,9 @@
-// Files by system call. libc's functions are wrapped by the variance probe, are cancellation
+// Files and memory by system call. libc's functions are wrapped by other tools, are cancellation
 // points, and in the case of stat are missing from older releases.
 #pragma once
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -52,6 +53,26 @@ inline bool status_of(const char* path, struct stat& status) {
 
 inline bool status_of(int file, struct stat& status) {
     return ::syscall(SYS_fstat, file, &status) == 0;
+}
+
+// Zeroes that take memory page by page; null if there is no room.
+inline void* map_memory(std::size_t size) {
+    const long memory = ::syscall(SYS_mmap, nullptr, size, PROT_READ | PROT_WRITE,
+                                  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
+    if (memory == -1) {
+        return nullptr;
+    }
+    ::syscall(SYS_madvise, memory, size, MADV_NOHUGEPAGE);
+    return reinterpret_cast<void*>(memory);
+}
+
+inline void unmap_memory(void* memory, std::size_t size) {
+    ::syscall(SYS_munmap, memory, size);
+}
+
+// An old glibc's getpid remembers the parent's.
+inline pid_t process_id() {
+    return static_cast<pid_t>(::syscall(SYS_getpid));
 }
 
 // The program must find errno as its own last call left it.

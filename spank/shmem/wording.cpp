@@ -19,7 +19,7 @@ constexpr Wording wordings[] = {
      "Unset OMPI_MCA_spml and OMPI_MCA_atomic."},
     {Fact::bypassing_caller,
      "Contexts and direct access are off: the program or a profiler calls OpenSHMEM by its "
-     "Fortran or pshmem names, which Fathom does not see."},
+     "Fortran or pshmem names, or in some other way that Fathom cannot follow."},
     {Fact::no_pmix, "The step was started without PMIx.", no_pmix_advice},
     {Fact::low_memlock, "The node has RDMA, and too little memory may be locked.",
      low_memlock_advice},

@@ -13,8 +13,6 @@ function(fathom_shmem_preload name)
   fathom_portable_preload(${name})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
   target_link_libraries(${name} PRIVATE shmem_wrappers ${ARGN})
-  # One wrapper calls another, and must not reach a profiler that stands ahead of both.
-  target_link_options(${name} PRIVATE LINKER:-Bsymbolic)
 endfunction()
 
 fathom_sources(sources . ../../preload)

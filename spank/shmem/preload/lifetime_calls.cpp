@@ -1,6 +1,12 @@
 // The calls that start and end OpenSHMEM, where the preload decides what it may do.
+#include "spank/shmem/preload/lifetime_calls.hpp"
+
+#include "spank/preload/aside.hpp"
+#include "spank/preload/binding.hpp"
 #include "spank/shmem/preload/environment.hpp"
+#include "spank/shmem/preload/heap.hpp"
 #include "spank/shmem/preload/process.hpp"
+#include "spank/shmem/preload/redirection.hpp"
 #include "spank/shmem/preload/report.hpp"
 #include "spank/shmem/preload/static_data.hpp"
 #include "spank/shmem/preload/wrapper.hpp"
@@ -16,11 +22,17 @@
 namespace fathom::shmem {
 namespace {
 
+using preload::Bound;
+using preload::call;
+using preload::Object;
+using preload::Word;
+
 constinit Next<int()> library_my_pe("shmem_my_pe");
 constinit Next<int()> library_n_pes("shmem_n_pes");
 constinit Next<void(int*)> library_query_thread("shmem_query_thread");
 
-constinit std::atomic<bool> has_started = false;
+constinit std::atomic<bool> has_started = false; // Open MPI
+constinit std::atomic<bool> other_has_started = false;
 // The process between start and end. A forked child inherits the exit handler, and must skip it.
 constinit std::atomic<pid_t> running_in = 0;
 
@@ -33,15 +45,21 @@ Direct requested_direct() {
     return direct_named(value_of(direct_variable)).value_or(Direct::off);
 }
 
-void name_library(std::optional<open_mpi::Release> release) {
+void name_open_mpi(open_mpi::Release release) {
     auto& name = report::contents().implementation;
-    if (release) {
-        std::snprintf(name.data(), name.size(), "Open MPI %d.%d.%d", release->major, release->minor,
-                      release->patch);
-    } else if (void* describe = find_in_library("shmem_info_get_name")) {
+    std::snprintf(name.data(), name.size(), "Open MPI %d.%d.%d", release.major, release.minor,
+                  release.patch);
+}
+
+void describe_other(const Object& library) {
+    auto& name = report::contents().implementation;
+    if (void* describe = library.definition("shmem_info_get_name")) {
         std::array<char, 4096> vendor{};
-        reinterpret_cast<void (*)(char*)>(describe)(vendor.data());
+        call(describe, vendor.data());
         std::copy_n(vendor.begin(), name.size() - 1, name.begin());
+    }
+    if (void* count = library.definition("shmem_n_pes")) {
+        report::contents().pes = static_cast<int>(call(count));
     }
 }
 
@@ -72,6 +90,7 @@ void take_over(bool had_threads) {
     if (contexts == 0 && direct == Direct::off) {
         return;
     }
+    heap::open();
     if (direct != Direct::off) {
         direct::open(library_n_pes(), direct);
     }
@@ -108,13 +127,20 @@ void end(Ending ending) {
     report::write_final();
 }
 
-// Runs `start_library`, which tells whether it succeeded.
-template <typename Start>
-void start(Start start_library, bool wants_threads = false) {
-    if (has_started.exchange(true)) {
-        start_library();
-        return;
-    }
+// Handlers run last to first, so this one comes before the library finalizes itself, which it does
+// whatever the exit status. glibc has atexit only in a static library.
+void note_start() {
+    report::write();
+    running_in = ::getpid();
+    abi::__cxa_atexit([](void*) { end(Ending::orderly); }, nullptr, nullptr);
+}
+
+bool is_of_open_mpi(Bound bound) {
+    return wrapped_library().holds(bound.definition());
+}
+
+// `start_library` tells whether it succeeded.
+[[gnu::noinline]] void start_open_mpi(auto start_library, bool wants_threads) {
     const auto release = open_mpi::release();
     const auto obstacle = reason_to_stand_aside(release);
     const bool had_threads = requested_direct() == Direct::all && has_lasting_threads();
@@ -125,66 +151,87 @@ void start(Start start_library, bool wants_threads = false) {
     }
     if (release) {
         // Now, since the library may abort for the very reason that the report gives.
-        name_library(release);
+        name_open_mpi(*release);
         report::write();
     }
     if (!start_library()) {
         has_started = false;
         return;
     }
-    name_library(release);
     report::contents().pes = library_n_pes();
     if (obstacle || !open_mpi::bind()) {
         report::note(obstacle.value_or(Fact::untested_components));
     } else {
         take_over(had_threads);
     }
-    report::write();
-    running_in = ::getpid();
-    // Handlers run last to first, so this one comes before the library finalizes itself, which it
-    // does whatever the exit status. glibc has atexit only in a static library.
-    abi::__cxa_atexit([](void*) { end(Ending::orderly); }, nullptr, nullptr);
+    note_start();
+}
+
+// The function is another library's, or that of a profiler which stands before Open MPI.
+void start_other(Bound bound, auto start_library) {
+    preload::on_own_stack([] { prepare_environment(open_mpi::release(), false); });
+    if (!start_library()) {
+        return;
+    }
+    const Object library = preload::object_at(bound.definition());
+    preload::on_own_stack([&] {
+        if (const auto release = open_mpi::release(); release && open_mpi::has_started()) {
+            name_open_mpi(*release);
+            report::contents().pes = library_n_pes();
+            report::note(Fact::bypassing_caller);
+        } else {
+            describe_other(library);
+            report::note(Fact::untested_library);
+        }
+        note_start();
+    });
+}
+
+Word start(Bound bound, Word first, Word second, bool has_status) {
+    Word status = 0;
+    const auto start_library = [&] {
+        status = call(bound.next(), first, second);
+        return !has_status || static_cast<int>(status) == 0;
+    };
+    if (is_of_open_mpi(bound) && !has_started.exchange(true)) {
+        start_open_mpi(start_library,
+                       has_status && static_cast<int>(first) == open_mpi::thread_multiple);
+    } else if (!has_started && !other_has_started.exchange(true)) {
+        start_other(bound, start_library);
+    } else {
+        start_library();
+    }
+    return status;
+}
+
+template <bool has_status>
+Word wrap_start(Bound bound, Word first, Word second) {
+    return start(bound, first, second, has_status);
+}
+
+template <Ending ending>
+Word wrap_end(Bound bound, Word status) {
+    if (is_of_open_mpi(bound) || !has_started) {
+        end(ending);
+    }
+    return call(bound.next(), status);
 }
 
 } // namespace
 
-FATHOM_EXPORT(void, shmem_init, ()) {
-    start([] {
-        next_shmem_init();
-        return true;
-    });
-}
-
-FATHOM_EXPORT(void, start_pes, (int pes)) {
-    start([&] {
-        next_start_pes(pes);
-        return true;
-    });
-}
-
-FATHOM_EXPORT(int, shmem_init_thread, (int requested, int* provided)) {
-    int status = 0;
-    const auto start_library = [&] {
-        status = next_shmem_init_thread(requested, provided);
-        return status == 0;
-    };
-    start(start_library, requested == open_mpi::thread_multiple);
-    return status;
-}
-
-FATHOM_EXPORT(void, shmem_finalize, ()) {
-    end(Ending::orderly);
-    next_shmem_finalize();
-}
-
-FATHOM_EXPORT(void, shmem_global_exit, (int status)) {
-    end(Ending::abrupt);
-    next_shmem_global_exit(status);
-}
-
-FATHOM_EXPORT(void, globalexit, (int status)) {
-    end(Ending::abrupt);
-    next_globalexit(status);
+void* lifetime_wrapper_for(const char* name) {
+    const std::string_view wanted = name;
+    if (wanted == "shmem_init" || wanted == "start_pes") {
+        return reinterpret_cast<void*>(wrap_start<false>);
+    }
+    if (wanted == "shmem_init_thread") {
+        return reinterpret_cast<void*>(wrap_start<true>);
+    }
+    if (wanted == "shmem_global_exit" || wanted == "globalexit") {
+        return reinterpret_cast<void*>(wrap_end<Ending::abrupt>);
+    }
+    return wanted == "shmem_finalize" ? reinterpret_cast<void*>(wrap_end<Ending::orderly>)
+                                      : nullptr;
 }
 
 } // namespace fathom::shmem

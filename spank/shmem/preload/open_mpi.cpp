@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 
-// See process.cpp.
+// See next.cpp.
 #pragma weak dlsym
 
 namespace fathom::shmem::open_mpi {
@@ -45,6 +45,17 @@ struct UcxSettings {
     int progress_iterations;
 };
 
+// mca_memheap_base_module_t.
+struct HeapModule {
+    std::array<void*, 2> before_allocate;
+    int (*allocate)(std::size_t, void**);
+    std::array<void*, 2> before_free;
+    int (*free)(void*);
+    std::array<void*, 5> before_size;
+    long size;
+};
+
+const HeapModule* heap_module;
 UcxSettings* settings;
 Context* default_handle;
 void (*run_loop)();
@@ -79,9 +90,8 @@ ucs_log_func_rc_t drop_leaked_keys(const char*, unsigned, const char*, ucs_log_l
 } // namespace
 
 std::optional<Release> release() {
-    // Another OpenSHMEM library may be linked beside Open MPI's libmpi.
     int (*describe)(char*, int*) = nullptr;
-    if (find_in_library("oshmem_shmem_init") == nullptr ||
+    if (!wrapped_library() ||
         !assign(describe, find_in_library("PMPI_Get_library_version"))) {
         return std::nullopt;
     }
@@ -111,6 +121,10 @@ bool is_tested(Release release) {
     return false;
 }
 
+bool has_started() {
+    return assign(is_initialized, find_in_library("oshmem_shmem_initialized")) && *is_initialized;
+}
+
 bool has_untested_components() {
     return leaves_ucx("OMPI_MCA_spml") || leaves_ucx("OMPI_MCA_atomic");
 }
@@ -127,11 +141,24 @@ bool bind() {
            assign(settings, find_in_library("opal_common_ucx")) &&
            assign(run_loop, find_in_library("opal_progress")) &&
            assign(register_hook, find_in_library("opal_progress_register")) &&
-           assign(is_initialized, find_in_library("oshmem_shmem_initialized"));
+           assign(heap_module, find_in_library("mca_memheap")) && has_started();
 }
 
 Context default_context() {
     return *default_handle;
+}
+
+void* allocate_alone(std::size_t bytes) {
+    void* block = nullptr;
+    return heap_module->allocate(bytes, &block) == 0 ? block : nullptr;
+}
+
+void free_alone(void* block) {
+    heap_module->free(block);
+}
+
+std::size_t heap_size() {
+    return heap_module->size;
 }
 
 const void* worker_of(Context context) {

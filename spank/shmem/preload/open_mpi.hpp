@@ -21,10 +21,12 @@ struct Release {
     auto operator<=>(const Release&) const = default;
 };
 
-// Nothing if the library is not Open MPI's. Works before shmem_init.
+// Nothing unless Open MPI's library is loaded. Works before shmem_init.
 std::optional<Release> release();
 
 bool is_tested(Release release);
+
+bool has_started();
 
 // Whether the user chose other components than UCX's for transfers or atomics.
 bool has_untested_components();
@@ -33,6 +35,13 @@ bool has_untested_components();
 bool bind();
 
 Context default_context();
+
+// The symmetric heap, without the barriers of shmem_malloc and shmem_free. Null if it is full.
+void* allocate_alone(std::size_t bytes);
+void free_alone(void* block);
+
+// What the program may use. The library adds 2 MB for itself, and needs little of that.
+std::size_t heap_size();
 
 // UCX's ucp_worker_h.
 const void* worker_of(Context context);

@@ -22,10 +22,6 @@ bool node_has_rdma();
 // Whether the process has a device open that pins registered pages, or lends them to peers.
 bool holds_pinning_device();
 
-// Whether the program or one of its libraries calls OpenSHMEM by names that we do not wrap: the
-// profiling interface or the Fortran bindings.
-bool has_bypassing_caller();
-
 // The pages of the program's own writable data.
 std::span<char> static_data_pages();
 

@@ -11,7 +11,9 @@ namespace {
 
 constinit std::atomic<bool> threads_are_joined = false;
 
-// std::chrono's clocks are in the C++ runtime library.
+// std::chrono's clocks are in the C++ runtime library, and before glibc 2.17 this one is in librt,
+// which Open MPI links.
+#pragma weak clock_gettime
 FenceCost::Duration time_now() {
     timespec now{};
     ::clock_gettime(CLOCK_MONOTONIC, &now);

@@ -1,5 +1,6 @@
 // The list of calls that complete, order or await operations: quiet, fence, test, barriers,
 // collectives, locks, the heap and contexts.
+#include "spank/shmem/preload/heap.hpp"
 #include "spank/shmem/preload/open_mpi.hpp"
 #include "spank/shmem/preload/report.hpp"
 #include "spank/shmem/preload/wrapper.hpp"
@@ -65,25 +66,32 @@ void* allocated(void* start, size_t bytes) {
     return start;
 }
 
+void* resize(Next<void*(void*, size_t)>& library, void* old, size_t bytes) {
+    if (old != nullptr && threads::are_handled()) {
+        after(before_barrier_of_all, heap::await_updates);
+    }
+    return allocated(after(before_barrier_of_all, library, old, bytes), is_of_heap(old) ? bytes : 0);
+}
+
 } // namespace
 
-FATHOM_EXPORT(void, shmem_quiet, ()) {
+FATHOM_DEFINE(void, shmem_quiet, ()) {
     order(quiet, next_shmem_quiet);
 }
 
-FATHOM_EXPORT(void, shmem_fence, ()) {
+FATHOM_DEFINE(void, shmem_fence, ()) {
     order(fence, next_shmem_fence);
 }
 
-FATHOM_EXPORT(void, shmem_ctx_quiet, (Context context)) {
+FATHOM_DEFINE(void, shmem_ctx_quiet, (Context context)) {
     order(quiet, next_shmem_ctx_quiet, context);
 }
 
-FATHOM_EXPORT(void, shmem_ctx_fence, (Context context)) {
+FATHOM_DEFINE(void, shmem_ctx_fence, (Context context)) {
     order(fence, next_shmem_ctx_fence, context);
 }
 
-FATHOM_EXPORT(int, shmem_ctx_create, (long options, Context* context)) {
+FATHOM_DEFINE(int, shmem_ctx_create, (long options, Context* context)) {
     if (!threads::are_handled()) {
         return next_shmem_ctx_create(options, context);
     }
@@ -91,7 +99,7 @@ FATHOM_EXPORT(int, shmem_ctx_create, (long options, Context* context)) {
     return *context != nullptr ? 0 : -1;
 }
 
-FATHOM_EXPORT(void, shmem_ctx_destroy, (Context context)) {
+FATHOM_DEFINE(void, shmem_ctx_destroy, (Context context)) {
     if (Lane* lane = pool::lane_behind(context)) {
         quiet(context);
         pool::return_from_program(*lane);
@@ -100,13 +108,29 @@ FATHOM_EXPORT(void, shmem_ctx_destroy, (Context context)) {
     }
 }
 
-FATHOM_EXPORT(int, shmem_ctx_get_team, (Context context, void* team)) {
+FATHOM_DEFINE(int, shmem_ctx_get_team, (Context context, void* team)) {
     const Lane* lane = pool::lane_behind(context);
     return next_shmem_ctx_get_team(lane != nullptr ? lane->context : context, team);
 }
 
+FATHOM_DEFINE(void*, shmem_calloc, (size_t count, size_t size)) {
+    size_t bytes = 0;
+    if (!threads::are_handled() || __builtin_mul_overflow(count, size, &bytes) || bytes == 0) {
+        return after(before_barrier_of_all, next_shmem_calloc, count, size);
+    }
+    return allocated(after(before_barrier_of_all, heap::allocate_cleared, bytes), bytes);
+}
+
+FATHOM_DEFINE(void*, shmem_realloc, (void* old, size_t bytes)) {
+    return resize(next_shmem_realloc, old, bytes);
+}
+
+FATHOM_DEFINE(void*, shrealloc, (void* old, size_t bytes)) {
+    return resize(next_shrealloc, old, bytes);
+}
+
 // The only transfer of the library's own that is left for a later quiet to complete.
-FATHOM_EXPORT(void, shmemx_alltoall_global_nb,
+FATHOM_DEFINE(void, shmemx_alltoall_global_nb,
               (void* target, const void* source, size_t bytes, long* counter)) {
     after(drain_pool, next_shmemx_alltoall_global_nb, target, source, bytes, counter);
     if (threads::are_handled()) {
@@ -118,12 +142,12 @@ FATHOM_EXPORT(void, shmemx_alltoall_global_nb,
 }
 
 #define AFTER(prepare, Result, name, parameters, ...)                                              \
-    FATHOM_EXPORT(Result, name, parameters) {                                                      \
+    FATHOM_DEFINE(Result, name, parameters) {                                                      \
         return after(prepare, next_##name __VA_OPT__(, ) __VA_ARGS__);                             \
     }
 
 #define ALLOCATION(name, parameters, bytes, ...)                                                   \
-    FATHOM_EXPORT(void*, name, parameters) {                                                       \
+    FATHOM_DEFINE(void*, name, parameters) {                                                       \
         return allocated(after(before_barrier_of_all, next_##name, __VA_ARGS__), bytes);           \
     }
 
@@ -158,7 +182,7 @@ FATHOM_EXPORT(void, shmemx_alltoall_global_nb,
 
 // The library's own makes no progress, so a loop around it could wait for ever.
 #define TEST(name, T)                                                                              \
-    FATHOM_EXPORT(int, shmem_##name##_test, (T * word, int comparison, T value)) {                 \
+    FATHOM_DEFINE(int, shmem_##name##_test, (T * word, int comparison, T value)) {                 \
         count_poll();                                                                              \
         return next_shmem_##name##_test(word, comparison, value);                                  \
     }
@@ -189,11 +213,8 @@ AFTER(quiet_default, void, shmem_clear_lock, (long* lock), lock)
 
 ALLOCATION(shmem_malloc, (size_t bytes), bytes, bytes)
 ALLOCATION(shmalloc, (size_t bytes), bytes, bytes)
-ALLOCATION(shmem_calloc, (size_t count, size_t bytes), count* bytes, count, bytes)
 ALLOCATION(shmem_align, (size_t alignment, size_t bytes), bytes, alignment, bytes)
 ALLOCATION(shmemalign, (size_t alignment, size_t bytes), bytes, alignment, bytes)
-ALLOCATION(shmem_realloc, (void* old, size_t bytes), is_of_heap(old) ? bytes : 0, old, bytes)
-ALLOCATION(shrealloc, (void* old, size_t bytes), is_of_heap(old) ? bytes : 0, old, bytes)
 // With a hint, the memory may be a NIC's.
 ALLOCATION(shmem_malloc_with_hints, (size_t bytes, long hints), hints ? 0 : bytes, bytes, hints)
 ALLOCATION(shmemx_malloc_with_hint, (size_t bytes, long hints), hints ? 0 : bytes, bytes, hints)

@@ -8,7 +8,7 @@
 #include <array>
 #include <span>
 
-// See process.cpp.
+// See next.cpp.
 #pragma weak pthread_key_create
 #pragma weak pthread_setspecific
 

@@ -17,4 +17,7 @@ inline constinit std::atomic<const void*> worker_without_fences = nullptr;
 // Whether UCX's fence waits for what is under way.
 bool fence_would_wait();
 
+// Null for any other name.
+void* ucx_wrapper_for(const char* name);
+
 } // namespace fathom::shmem

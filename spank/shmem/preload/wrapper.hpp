@@ -1,4 +1,4 @@
-// Defines the exported functions that stand in for the library's.
+// Defines the functions that stand in for the library's.
 #pragma once
 
 #include "spank/shmem/preload/operations.hpp"
@@ -21,14 +21,21 @@ template <typename Result, typename... Arguments>
 
 #define FATHOM_LIST(...) __VA_ARGS__
 
-// Declares `name`, and next_<name> as the library's function. The body follows.
-#define FATHOM_EXPORT(Result, name, parameters)                                                    \
+// Declares `name`, and next_<name> as the library's function. The body follows. The two go into the
+// list that redirection.cpp reads, as distances, which cost the loader nothing.
+#define FATHOM_DEFINE(Result, name, parameters)                                                    \
     static constinit Next<Result parameters> next_##name(#name);                                   \
-    extern "C" [[gnu::visibility("default")]] Result name parameters
+    asm(".pushsection .rodata.str1.1, \"aMS\", %progbits, 1\n"                                     \
+        "1: .asciz \"" #name "\"\n"                                                                \
+        ".section fathom_wrappers, \"a\"\n"                                                        \
+        ".balign 4\n"                                                                              \
+        ".long 1b - ., " #name " - .\n"                                                            \
+        ".popsection");                                                                            \
+    extern "C" Result name parameters
 
 // A function that returns `handling` if the call is ours.
 #define FATHOM_WRAP(Result, name, parameters, arguments, handling)                                 \
-    FATHOM_EXPORT(Result, name, parameters) {                                                      \
+    FATHOM_DEFINE(Result, name, parameters) {                                                      \
         if (this_thread == nullptr) [[unlikely]] {                                                 \
             return enter_or_forward(next_##name, name, FATHOM_LIST arguments);                     \
         }                                                                                          \

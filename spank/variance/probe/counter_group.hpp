@@ -41,7 +41,8 @@ public:
     [[nodiscard]] bool is_lost() const { return leader_.number >= 0 && !leader_.is_ours(); }
 
 private:
-    bool add(const PlannedEvent& event);
+    bool replace(std::span<const PlannedEvent> events, long thread, bool may_keep_descriptor);
+    bool add(const PlannedEvent& event, long thread);
     bool move_leader_aside();
 
     std::array<void*, most_events_of_a_stage> pages_{};

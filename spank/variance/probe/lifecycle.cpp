@@ -2,13 +2,14 @@
 // and takes no memory, which keeps it out of shells and tools.
 #include "spank/variance/probe/lifecycle.hpp"
 
+#include "spank/preload/aside.hpp"
+#include "spank/preload/exec.hpp"
 #include "spank/preload/system.hpp"
+#include "spank/variance/obstacle.hpp"
 #include "spank/variance/probe/counter_loader.hpp"
 #include "spank/variance/probe/recording_file.hpp"
-#include "spank/variance/probe/wrappers.hpp"
 
 #include <pthread.h>
-#include <sys/mman.h>
 
 #include <atomic>
 #include <new>
@@ -19,7 +20,6 @@ extern "C" [[gnu::weak]] int __register_atfork(void (*)(), void (*)(), void (*)(
 
 namespace fathom::variance {
 
-constinit thread_local ThreadState this_thread{};
 std::atomic<bool> has_runtime;
 
 namespace {
@@ -30,138 +30,174 @@ constexpr std::uint32_t fewest_waits = 3;
 constexpr double least_cpu_time = 0.01;
 constexpr double least_cpu_time_of_first = 0.1;
 
+// Its pages are touched only as they are needed.
 struct Process {
-    pid_t id;
     Recording* recording;
     TransitionPool pool;
     alignas(Recorder) std::array<std::array<std::byte, sizeof(Recorder)>, max_tracks> recorders;
 };
 
-constexpr std::size_t memory_of_a_rank = sizeof(Process) + sizeof(Recording);
-static_assert(memory_of_a_rank < 3'600'000);
+// A child of vfork sees its parent's memory, and one of _Fork or clone has a copy of it.
+std::atomic<pid_t> owner;
+bool is_forked;
 
 std::atomic<bool> opened;
 std::atomic<bool> started;
+std::atomic<int> runtimes;
+std::atomic<bool> has_own_counters;
+std::atomic<bool> has_unwatched_calls;
 std::atomic<Process*> this_process;
+constinit thread_local Recorder* finished_recorder = nullptr;
 
 // Of threads that get here at once, one opens and the others come back later.
 Process* open_process(Model model) {
     if (opened.exchange(true)) {
         return this_process;
     }
-    void* memory = ::mmap(nullptr, sizeof(Process), PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory != MAP_FAILED) {
-        auto* process = static_cast<Process*>(memory);
-        process->id = ::getpid();
-        process->recording = create_recording(model);
-        this_process = process->recording != nullptr ? process : nullptr;
+    if (auto* process = static_cast<Process*>(preload::map_memory(sizeof(Process)))) {
+        preload::with_own_descriptors([&] { process->recording = create_recording(model); });
+        if (process->recording != nullptr) {
+            this_process = process;
+        } else {
+            preload::unmap_memory(process, sizeof(Process));
+        }
     }
     return this_process;
 }
 
-void record_thread(Model model, bool with_counters) {
-    const preload::KeepErrno keep;
-    ThreadState& thread = this_thread;
-    thread.inside = true;
-    Process* process = open_process(model);
-    if (process != nullptr && thread.recorder == nullptr) {
-        Recording& recording = *process->recording;
-        const std::uint32_t track = claim(recording.track_count, max_tracks);
-        thread.retired = track >= max_tracks;
-        if (!thread.retired) {
-            const CounterSource* counters = track == 0 && with_counters ? load_counters() : nullptr;
-            if (counters != nullptr) {
-                recording.has_counters = 1;
-            }
-            note_allowed_cpus(recording);
-            thread.recorder = new (process->recorders[track].data())
-                Recorder(recording, track, process->pool, counters);
-        }
-    }
-    thread.inside = false;
-}
-
-// The child shares the parent's file, so it starts over.
-void forget_parent() {
-    this_thread = {};
-    this_process = nullptr;
-    opened = false;
-}
-
-// Looking a function up takes the loader's lock, which a child may inherit from another thread.
-[[gnu::constructor]] void watch_forks() {
-    if (&__register_atfork != nullptr) {
-        __register_atfork(look_up_libc, nullptr, forget_parent, nullptr);
-    } else if (&pthread_atfork != nullptr) {
-        ::pthread_atfork(look_up_libc, nullptr, forget_parent);
-    }
-}
-
-[[gnu::destructor]] void finish_at_exit() {
-    if (!this_thread.inside) {
-        finish_program();
-    }
-}
-
-} // namespace
-
-void start_program(Model model) {
+void add_track(Process& process) {
+    Recording& recording = *process.recording;
+    const std::uint32_t track = claim(recording.track_count, max_tracks);
+    this_thread.retired = track >= max_tracks;
     if (this_thread.retired) {
         return;
     }
-    has_runtime = started = true;
-    record_thread(model, true);
-    if (Process* process = this_process) {
-        process->recording->model = static_cast<std::uint32_t>(model);
+    const CounterSource* counters = track == 0 && !has_own_counters ? load_counters() : nullptr;
+    if (counters != nullptr) {
+        recording.has_counters = 1;
     }
+    note_allowed_cpus(recording);
+    this_thread.recorder =
+        new (process.recorders[track].data()) Recorder(recording, track, process.pool, counters);
 }
 
-void start_program_late(Model model) {
-    if (!started && !this_thread.inside) {
-        start_program(model);
+void record_thread(Model model) {
+    preload::on_own_stack([&] {
+        Process* process = owner == preload::process_id() ? open_process(model) : nullptr;
+        if (process != nullptr && this_thread.recorder == nullptr) {
+            add_track(*process);
+        }
+        if (process != nullptr && model != Model::threads) {
+            process->recording->model = static_cast<std::uint32_t>(model);
+            process->recording->finished = 0;
+        }
+    });
+}
+
+void start_program(Family family) {
+    has_runtime = started = true;
+    if (!this_thread.retired) {
+        record_thread(family == Family::mpi ? Model::mpi : Model::shmem);
     }
 }
 
 void finish_program() {
     Process* process = this_process;
-    if (process == nullptr) {
+    if (process == nullptr || owner != preload::process_id()) {
         return;
     }
-    Recorder* recorder = this_thread.recorder;
-    this_thread = {.retired = true};
-    if (recorder != nullptr) {
-        recorder->finish();
-    }
-    process->recording->finished = 1;
+    preload::on_own_stack([&] {
+        Recorder* recorder = this_thread.recorder;
+        this_thread = {.retired = true};
+        if (recorder != nullptr) {
+            recorder->finish();
+            finished_recorder = recorder;
+        }
+        process->recording->finished = 1;
+    });
 }
 
-void consider_thread(Role role) {
+// The recording is the parent's, so the child starts over.
+void forget_parent() {
+    this_thread = {};
+    finished_recorder = nullptr;
+    this_process = nullptr;
+    opened = false;
+    owner = preload::process_id();
+    is_forked = true;
+}
+
+[[gnu::destructor]] void finish_at_exit() {
+    // Counting them takes a lock, which a child may have inherited from another thread.
+    if (!is_forked && owner == preload::process_id() && preload::has_unseen_objects()) {
+        note_unwatched_calls();
+    }
+    finish_without_destructors();
+}
+
+} // namespace
+
+void begin_process() {
+    owner = preload::process_id();
+    if (&__register_atfork != nullptr) {
+        __register_atfork(nullptr, nullptr, forget_parent, nullptr);
+    } else if (&pthread_atfork != nullptr) {
+        ::pthread_atfork(nullptr, nullptr, forget_parent);
+    }
+}
+
+void start_runtime(Family family) {
+    ++runtimes;
+    // A sequential stand-in for MPI may have come and gone before the real one.
+    if (finished_recorder != nullptr) {
+        this_thread = {.recorder = std::exchange(finished_recorder, nullptr)};
+    }
+    start_program(family);
+}
+
+void finish_runtime() {
+    if (--runtimes <= 0) {
+        finish_program();
+    }
+}
+
+void consider_thread(Family family, Role role) {
+    // The program's MPI_Init may have gone to another tool, such as Darshan.
+    if ((family == Family::mpi || family == Family::shmem) && !started) {
+        start_program(family);
+        return;
+    }
     ThreadState& thread = this_thread;
-    if (++thread.waits_seen < fewest_waits + thread.next_check) {
+    if (role == Role::io || ++thread.waits_seen < fewest_waits + thread.next_check) {
         return;
     }
     // The CPU clock takes a system call, so it is read ever more rarely.
     thread.next_check = thread.waits_seen + thread.waits_seen / 8 - fewest_waits;
-    // Loading PAPI waits for the constructors that another thread runs, which may have started this
-    // region. So OpenMP's workers load nothing, and give the main thread time to be first.
-    const bool is_worker = role == Role::barrier && ::syscall(SYS_gettid) != ::getpid();
+    // OpenMP's workers give the main thread time to be first, and so to have the counters.
+    const bool is_worker = role == Role::barrier && ::syscall(SYS_gettid) != owner;
     const double needed = opened ? least_cpu_time : least_cpu_time_of_first * (is_worker ? 2 : 1);
     const double own = seconds_on(CLOCK_THREAD_CPUTIME_ID);
-    if (own < needed) {
-        return;
-    }
-    // Tools with one thread take locks too. So does malloc, which loading PAPI would enter again.
-    if (role != Role::lock || seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own >= least_cpu_time) {
-        record_thread(Model::threads, role != Role::lock && !is_worker);
+    // Tools with one thread take locks too.
+    if (own >= needed &&
+        (role != Role::lock || seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own >= least_cpu_time)) {
+        record_thread(Model::threads);
     }
 }
 
 void finish_without_destructors() {
-    // A child of vfork sees its parent's memory.
-    const Process* process = this_process;
-    if (process != nullptr && process->id == ::getpid()) {
-        finish_at_exit();
+    if (!this_thread.is_in_call(FATHOM_FRAME)) {
+        finish_program();
+    }
+}
+
+void leave_counters_to_program() {
+    has_own_counters = true;
+}
+
+void note_unwatched_calls() {
+    if (!has_unwatched_calls.exchange(true)) {
+        preload::on_own_stack(
+            [] { preload::with_own_descriptors([] { preload::on_obstacle(unwatched_calls); }); });
     }
 }
 

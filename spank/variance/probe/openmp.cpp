@@ -2,6 +2,8 @@
 // interface.
 #include "spank/variance/probe/openmp.hpp"
 
+#include "spank/variance/probe/lifecycle.hpp"
+
 #include <cstdlib>
 
 extern "C" [[gnu::weak]] void __tsan_init();
@@ -13,22 +15,60 @@ extern "C" [[gnu::visibility("hidden")]] const char _etext;
 namespace fathom::variance {
 namespace {
 
-struct KnownFunction {
-    const char* name;
-    const void* caller;
-    void* function;
+// Of the region that the thread is in.
+constinit thread_local const char* present_body = nullptr;
+
+// A wait whose end is seen in another call than its start.
+[[gnu::noinline]] void begin_waiting(const void* site) {
+    if (!has_runtime.load(std::memory_order_relaxed)) {
+        has_runtime = true;
+    }
+    if (!this_thread.is_in_call(FATHOM_FRAME) && is_recorded(Family::openmp, Role::barrier)) {
+        begin_call(in_openmp, site, 0, Role::barrier);
+    }
+}
+
+void end_waiting() {
+    end_call(in_openmp);
+}
+
+struct Region {
+    Word body;
+    Word data;
 };
 
-struct OpenmpThread {
-    bool waiting;
-    const void* body; // of the region that it is in
-};
+// What the runtime runs on each thread, in place of the region's body.
+void run_region(const Region* region) {
+    const auto* body = reinterpret_cast<const char*>(region->body);
+    const char* outer = std::exchange(present_body, body);
+    end_waiting();
+    call(reinterpret_cast<void*>(region->body), region->data);
+    // Sites are return addresses, which lie just after what they stand for.
+    begin_waiting(body + 1);
+    present_body = outer;
+}
 
-constinit thread_local OpenmpThread openmp_thread{};
+// libgomp looks into the data of a region with task reductions, but that has a function of its own.
+template <typename... Words>
+Word start_region(Bound bound, Word body, Word data, Words... rest) {
+    FATHOM_LEAVE_ON_UNWINDING;
+    const Region region{body, data};
+    begin_waiting(__builtin_return_address(0));
+    const Word result = call(bound.next(), &run_region, &region, rest...);
+    end_waiting();
+    return result;
+}
 
-// An open hash table whose entries never change once their function is set.
-constexpr std::size_t known_size = 2048;
-std::array<KnownFunction, known_size> known;
+Word wait_at_barrier(Bound bound) {
+    FATHOM_LEAVE_ON_UNWINDING;
+    const void* site = __builtin_return_address(0);
+    // A barrier that ends the body is reached by a jump, and so seems to be called by run_region.
+    const bool ends_body = present_body != nullptr && site >= &__ehdr_start && site < &_etext;
+    begin_waiting(ends_body ? present_body + 2 : site);
+    const Word result = call(bound.next());
+    end_waiting();
+    return result;
+}
 
 // The parts of the tool interface (OpenMP 5.0, chapter 4) that are used.
 constexpr int ompt_callback_sync_region = 23;
@@ -64,77 +104,27 @@ struct Tool {
 
 Tool tool;
 
-} // namespace
-
-void begin_waiting(const void* site) {
-    if (!has_runtime.load(std::memory_order_relaxed)) {
-        has_runtime = true;
-    }
-    if (begin_call(site, 0, Role::barrier)) {
-        openmp_thread.waiting = true;
-    }
-}
-
-void end_waiting() {
-    if (openmp_thread.waiting) {
-        openmp_thread.waiting = false;
-        end_call();
-    }
-}
-
-void run_region(const Region* region) {
-    const auto* body = reinterpret_cast<const char*>(region->body);
-    const void* outer = openmp_thread.body;
-    openmp_thread.body = body;
-    end_waiting();
-    call(reinterpret_cast<void*>(region->body), region->data);
-    // Sites are return addresses, which lie just after what they stand for.
-    begin_waiting(body + 1);
-    openmp_thread.body = outer;
-}
-
-void* openmp_function(const char* name, const void* caller) {
-    constexpr std::size_t longest_search = 32;
-    const std::size_t hash = (reinterpret_cast<Word>(caller) >> 4) + reinterpret_cast<Word>(name);
-    for (std::size_t step = 0; step < longest_search; ++step) {
-        KnownFunction& entry = known[(hash + step) % known_size];
-        void* function = std::atomic_ref(entry.function).load(std::memory_order_acquire);
-        if (function != nullptr && entry.caller == caller && entry.name == name) {
-            return function;
-        }
-        const void* nobody = nullptr;
-        if (function == nullptr &&
-            std::atomic_ref(entry.caller).compare_exchange_strong(nobody, caller)) {
-            entry.name = name;
-            function = preload::openmp_definition(name, caller);
-            std::atomic_ref(entry.function).store(function, std::memory_order_release);
-            return function;
-        }
-    }
-    return preload::openmp_definition(name, caller);
-}
-
-Word openmp_barrier(const char* name, const void* site, Word) {
-    const void* body = openmp_thread.body;
-    void* next = openmp_function(name, body != nullptr ? body : site);
-    // A barrier that ends the body is reached by a jump, and so seems to be called by run_region.
-    const bool ends_body = body != nullptr && site >= &__ehdr_start && site < &_etext;
-    begin_waiting(ends_body ? static_cast<const char*>(body) + 2 : site);
-    call(next);
-    end_waiting();
-    return 0;
-}
-
 // A runtime takes one tool, so the user's own comes first, as does the one that ThreadSanitizer
 // needs.
-FATHOM_EXPORT(ompt_start_tool, (Word version, Word runtime)) {
-    void* next = preload::next_definition("ompt_start_tool");
-    const Word other = next != nullptr ? call(next, version, runtime) : 0;
+Word offer_tool(Bound bound, Word version, Word runtime) {
+    const Word other = call(bound.next(), version, runtime);
     if (other != 0 || std::getenv("OMP_TOOL_LIBRARIES") != nullptr || &__tsan_init != nullptr) {
         return other;
     }
     tool = {start_tool, stop_tool};
     return reinterpret_cast<Word>(&tool);
+}
+
+} // namespace
+
+void* openmp_wrapper(const Call& function) {
+    if (function.role == Role::region) {
+        return preload::for_words(function.words, []<typename Body, typename Data, typename... Rest>() {
+            return &start_region<Rest...>;
+        });
+    }
+    return function.role == Role::tool ? reinterpret_cast<void*>(offer_tool)
+                                       : reinterpret_cast<void*>(wait_at_barrier);
 }
 
 } // namespace fathom::variance

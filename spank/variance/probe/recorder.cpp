@@ -1,12 +1,12 @@
 // One thread's state transition graph. begin_call and end_call run for every call of the program.
 #include "spank/variance/probe/recorder.hpp"
 
+#include "spank/preload/aside.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/variance/probe/sites.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 namespace fathom::variance {
@@ -31,6 +31,9 @@ constexpr std::uint64_t fewest_instructions = 200'000;
 // seconds of one, in that one.
 constexpr std::uint8_t times_seen = 3;
 constexpr float major_time = 200e-6F;
+
+// This many take 192 KB.
+constexpr std::uint32_t most_transitions_of_thread = 3072;
 
 // A logarithm with `fraction_bits` binary places.
 std::uint32_t class_of(std::uint64_t amount, int fraction_bits) {
@@ -59,7 +62,7 @@ Ticks since(Ticks earlier, Ticks now) {
 
 Recorder::Recorder(Recording& recording, std::uint32_t track, TransitionPool& pool,
                    const CounterSource* counters)
-    : pool_(pool), counters_(counters), recording_(recording), snapshot_(take_snapshot({})),
+    : pool_(pool), counters_(counters), process_(preload::process_id()), recording_(recording), snapshot_(take_snapshot({})),
       epoch_(seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_MONOTONIC)),
       writer_(recording, track, epoch_ + snapshot_.wall) {
     current_ = overflow_.data();
@@ -141,7 +144,7 @@ Skips Recorder::end_call() {
         poll_period_ = std::max(poll_period_, std::min(call, loop_gap * microsecond_));
     }
     if (now >= next_snapshot_) [[unlikely]] {
-        write_out();
+        write_out_aside();
     }
     if (may_pass(role_) && computation_ + call < TightLoop::quick * microsecond_) {
         loop_.add_quick(*current_, computation_, call, now, microsecond_);
@@ -182,7 +185,9 @@ Transition& Recorder::find(std::uint64_t key, const void* site, std::uint32_t si
 
 [[gnu::noinline]] Transition& Recorder::add(std::uint64_t key, const void* site,
                                             std::uint32_t size_class, Role role) {
-    const std::uint32_t index = claim(pool_.count, TransitionPool::size) + 1;
+    const std::uint32_t index = transition_count_ < most_transitions_of_thread
+                                    ? claim(pool_.count, TransitionPool::size) + 1
+                                    : TransitionPool::size;
     if (index >= TransitionPool::size) {
         return overflow_[role == Role::io ? 1 : 0];
     }
@@ -197,6 +202,9 @@ Transition& Recorder::find(std::uint64_t key, const void* site, std::uint32_t si
         .work_class = work_class_,
         .is_io = role == Role::io,
     };
+    ++transition_count_;
+    // A signal handler may jump out at any moment, and the thread goes on being recorded.
+    std::atomic_signal_fence(std::memory_order_seq_cst);
     bucket = newest_ = static_cast<std::uint16_t>(index);
     return pool_.items[index];
 }
@@ -215,17 +223,23 @@ void Recorder::end_sample(Ticks computation) {
     std::uint8_t& credit = leads_to_long_[state_ >> 56];
     credit = computation >= long_fragment * microsecond_ ? 2 : credit / 2;
     work_class_ = 0;
-    if (sampling_) {
+    if (std::exchange(sampling_, false)) {
         const preload::KeepErrno keep;
         const std::uint64_t instructions = counters_->end_fragment();
         // Sixteen classes to an octave put counts within about 5% of each other together.
         work_class_ = instructions >= fewest_instructions ? class_of(instructions, 4) : 0;
-        sampling_ = false;
     }
 }
 
-[[gnu::noinline]] void Recorder::write_out() {
-    const preload::KeepErrno keep;
+[[gnu::noinline]] void Recorder::write_out_aside() {
+    next_snapshot_ = boundary_ + first_period;
+    // A child of vfork, _Fork or clone has this recorder, but no business with the file.
+    if (preload::process_id() == process_) {
+        preload::on_own_stack([&] { write_out(); });
+    }
+}
+
+void Recorder::write_out() {
     const Snapshot snapshot = take_snapshot(snapshot_);
     current_->call += since(boundary_, snapshot.taken);
     boundary_ = snapshot.taken;
@@ -245,7 +259,7 @@ void Recorder::end_sample(Ticks computation) {
     if (counters_ != nullptr) {
         writer_.add(counters_->end_period());
     }
-    writer_.advance(measured, epoch_ + snapshot.wall, static_cast<std::uint32_t>(::sched_getcpu()));
+    writer_.advance(measured, epoch_ + snapshot.wall, present_cpu());
     snapshot_ = snapshot;
     next_snapshot_ = boundary_ + static_cast<Ticks>(shortest_interval / tick_length);
     microsecond_ = static_cast<Ticks>(1e-6 / tick_length);

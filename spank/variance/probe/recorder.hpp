@@ -2,21 +2,12 @@
 // move to the mapped file together with the operating system's signals.
 #pragma once
 
+#include "spank/variance/probe/calls.hpp"
 #include "spank/variance/probe/counter_loader.hpp"
 #include "spank/variance/probe/tight_loop.hpp"
 #include "spank/variance/probe/track_writer.hpp"
 
 namespace fathom::variance {
-
-enum class Role : std::uint8_t {
-    communication, // any call that may wait for another rank or thread
-    io,
-    lock,    // the moment before one is taken
-    poll,    // a call that returns at once, and is made in a loop
-    barrier, // of OpenMP, which is never left untimed
-    start,   // of MPI or OpenSHMEM
-    finish,  // likewise
-};
 
 // How many of the next calls of each kind may pass without being timed.
 struct Skips {
@@ -37,7 +28,8 @@ public:
     // Takes the time since then out of the present computation.
     void add_wait(Ticks start);
 
-    // Counts what the thread did since its last call, and writes everything out.
+    // Counts what the thread did since its last call, and writes everything out. Like the
+    // constructor, it is for on_own_stack.
     void finish();
 
 private:
@@ -47,6 +39,7 @@ private:
     Transition& add(std::uint64_t key, const void* site, std::uint32_t size_class, Role role);
     void end_sample(Ticks computation);
     void begin_sample();
+    void write_out_aside();
     void write_out();
     void write_out(Transition& transition, float tick_length, Tally<Measure>& measured);
 
@@ -72,8 +65,10 @@ private:
     TightLoop loop_;
     std::array<std::uint16_t, 1024> buckets_{};
     std::uint16_t newest_ = 0;
+    std::uint32_t transition_count_ = 0;
     std::array<Transition, 2> overflow_{}; // for communication and for IO
 
+    pid_t process_;
     Recording& recording_;
     Snapshot snapshot_;
     double epoch_; // of the monotonic clock

@@ -1,12 +1,14 @@
 // The clocks, and what the operating system knows about the calling thread.
 #include "spank/variance/probe/signals.hpp"
 
+#include "spank/preload/aside.hpp"
 #include "spank/preload/system.hpp"
 
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 
 namespace fathom::variance {
 namespace {
@@ -14,9 +16,17 @@ namespace {
 // The file is opened each time, since a program may close or count descriptors that it does not
 // know.
 double seconds_queued() {
+    std::array<char, 96> path{"/proc/"};
+    const std::size_t start = std::strlen(path.data());
+    const long size = ::syscall(SYS_readlinkat, AT_FDCWD, "/proc/thread-self", &path[start], 64);
+    if (size < 0) {
+        return -1;
+    }
+    std::memcpy(&path[start + size], "/schedstat", sizeof "/schedstat");
     std::array<char, 96> text{};
-    const long length =
-        preload::RawFile("/proc/thread-self/schedstat", O_RDONLY).read(text.data(), text.size());
+    long length = 0;
+    preload::with_own_descriptors(
+        [&] { length = preload::RawFile(path.data(), O_RDONLY).read(text.data(), text.size()); });
     const char* begin = text.data();
     const char* end = begin + std::max(length, 0L);
     const char* space = std::find(begin, end, ' ');
@@ -69,10 +79,17 @@ double denied_between(const Snapshot& before, const Snapshot& after) {
 
 } // namespace
 
+// Before glibc 2.17, clock_gettime is in a library that a program need not have.
 double seconds_on(clockid_t clock) {
     timespec time{};
-    ::clock_gettime(clock, &time);
+    ::syscall(SYS_clock_gettime, clock, &time);
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+}
+
+std::uint32_t present_cpu() {
+    unsigned cpu = 0;
+    ::syscall(SYS_getcpu, &cpu, nullptr, nullptr);
+    return cpu;
 }
 
 Snapshot take_snapshot(const Snapshot& before) {
@@ -81,20 +98,28 @@ Snapshot take_snapshot(const Snapshot& before) {
     // clock and the run queue are read after it.
     snapshot.on_cpu = seconds_on(CLOCK_THREAD_CPUTIME_ID);
     rusage usage{};
-    ::getrusage(RUSAGE_THREAD, &usage);
+    ::syscall(SYS_getrusage, RUSAGE_THREAD, &usage);
     snapshot.in_kernel = static_cast<double>(usage.ru_stime.tv_sec) +
                          static_cast<double>(usage.ru_stime.tv_usec) * 1e-6;
     snapshot.minor_faults = usage.ru_minflt;
     snapshot.major_faults = usage.ru_majflt;
-    snapshot.voluntary_switches = usage.ru_nvcsw;
+    snapshot.voluntary_switches = usage.ru_nvcsw - preload::sleeps_of_own();
     snapshot.involuntary_switches = usage.ru_nivcsw;
     snapshot.disk_blocks = usage.ru_inblock + usage.ru_oublock;
-    // The run queue is the dearest to read, and grows only while the thread is off the CPU.
+    // The run queue is the dearest to read, and grows only while the thread is off the CPU: by
+    // all that time, if it has not slept.
     constexpr double negligible = 1e-3;
     const double off_cpu = seconds_on(CLOCK_MONOTONIC) - snapshot.on_cpu;
-    const bool is_stale = off_cpu - before.off_cpu_when_queued > negligible;
-    snapshot.queued = is_stale ? seconds_queued() : before.queued;
-    snapshot.off_cpu_when_queued = is_stale ? off_cpu : before.off_cpu_when_queued;
+    const double growth = off_cpu - before.off_cpu_when_queued;
+    snapshot.queued = before.queued;
+    snapshot.off_cpu_when_queued = growth > negligible ? off_cpu : before.off_cpu_when_queued;
+    if (growth > negligible && before.queued >= 0) {
+        const bool has_slept =
+            before.taken == 0 || snapshot.voluntary_switches != before.voluntary_switches;
+        snapshot.queued = has_slept ? seconds_queued() : before.queued + growth;
+    } else if (growth > negligible && snapshot.involuntary_switches != before.involuntary_switches) {
+        snapshot.queued = seconds_queued();
+    }
     snapshot.wall = seconds_on(CLOCK_MONOTONIC);
     snapshot.taken = ticks();
     return snapshot;

@@ -11,16 +11,16 @@ using Ticks = std::uint64_t;
 
 double seconds_on(clockid_t clock);
 
+std::uint32_t present_cpu();
+
 // The cheapest clock. Its rate is found afresh at each snapshot, so it needs no calibration.
 inline Ticks ticks() {
 #if defined(__x86_64__)
     return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
+#else
     Ticks count = 0;
     asm volatile("mrs %0, cntvct_el0" : "=r"(count));
     return count;
-#else
-    return static_cast<Ticks>(seconds_on(CLOCK_MONOTONIC) * 1e9);
 #endif
 }
 
@@ -40,6 +40,7 @@ struct Snapshot {
     Ticks taken;
 };
 
+// For on_own_stack.
 Snapshot take_snapshot(const Snapshot& before);
 
 Tally<Measure> between(const Snapshot& before, const Snapshot& after);

@@ -5,6 +5,7 @@
 #include "spank/variance/probe/transition.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace fathom::variance {
 
@@ -35,9 +36,11 @@ public:
     // Takes a timed call that was quick. Once there are enough in a row, the next ones pass.
     void add_quick(Transition& transition, Ticks computation, Ticks call, Ticks now,
                    Ticks microsecond) {
-        window_[filled_] = {&transition, static_cast<std::uint32_t>(computation),
+        window_[filled_ % window_.size()] = {&transition, static_cast<std::uint32_t>(computation),
                             static_cast<std::uint32_t>(call)};
-        if (++filled_ == window_.size()) [[unlikely]] {
+        // A signal handler may jump out at any moment.
+        std::atomic_signal_fence(std::memory_order_seq_cst);
+        if (++filled_ >= window_.size()) [[unlikely]] {
             begin_passing(now, microsecond);
         }
     }

@@ -1,182 +1,213 @@
-// The wrappers for everything in calls.txt.
-#include "spank/variance/probe/wrappers.hpp"
-
-#include "spank/preload/exec.hpp"
+// The wrappers for everything in calls.txt. They pass arguments on as machine words, so they fit
+// every MPI's handles.
+#include "spank/preload/scope.hpp"
+#include "spank/preload/wrapper.hpp"
 #include "spank/variance/probe/lifecycle.hpp"
 #include "spank/variance/probe/locks.hpp"
 #include "spank/variance/probe/openmp.hpp"
 
-#include <climits>
 #include <cstdarg>
 #include <cstring>
 
 namespace fathom::variance {
 namespace {
 
-// The upper half of a register that holds an int is undefined.
-Word int_value(Word word) {
-    return static_cast<std::uint32_t>(word);
-}
+using preload::Wrapper;
 
-Word int_at(Word address) {
-    return *reinterpret_cast<const std::uint32_t*>(address);
-}
-
-// A program can refer to MPI_Send_c weakly, to call MPI_Send where MPI has no such function. It
-// finds the wrapper all the same, which then has to do that for it.
-void* large_or_usual(const char* name) {
-    if (void* large = preload::lasting_definition(name)) {
-        return large;
+// Counts are among the first four arguments.
+[[gnu::always_inline]] inline Word size_of(const Call& function, Word first, Word second,
+                                           Word third, Word fourth, auto...) {
+    const std::array words{first, second, third, fourth};
+    const Word count = words[function.count_argument];
+    switch (function.count) {
+    case Count::value:
+        // The upper half of a register that holds an int is undefined.
+        return Word{static_cast<std::uint32_t>(count)} *
+               (function.factor_argument != 0
+                    ? static_cast<std::uint32_t>(words[function.factor_argument])
+                    : 1);
+    case Count::large: return count;
+    case Count::reference: return count != 0 ? *reinterpret_cast<const std::uint32_t*>(count) : 0;
+    default: return 0;
     }
-    std::array<char, 64> usual{};
-    std::memcpy(usual.data(), name, std::strlen(name) - std::strlen("_c"));
-    return preload::lasting_definition(usual.data());
 }
+
+// The site travels beside the binding, so the program's arguments stay in their registers.
+using CallSite = preload::Passenger<const void>;
 
 template <typename... Words>
-[[gnu::noinline]] Word timed(Words... words, void* next, const void* site, Word size, Role role) {
-    if (!begin_call(site, size, role)) {
-        return call(next, words...);
+[[gnu::noinline]] Word timed(Bound bound, CallSite site, Words... words) {
+    FATHOM_LEAVE_ON_UNWINDING;
+    const Call& function = bound.detail<Call>();
+    if (!is_recorded(function.family, function.role)) {
+        return call(bound.next(), words...);
     }
-    const Word result = call(next, words...);
-    end_call();
+    begin_call(FATHOM_FRAME, site.get(), size_of(function, words...), function.role);
+    const Word result = call(bound.next(), words...);
+    end_call(FATHOM_FRAME);
     return result;
 }
 
 template <Role role, typename... Words>
-[[gnu::always_inline]] inline Word intercept(void* next, Model model, const void* site, Word size,
-                                             Words... words) {
+Word intercept(Bound bound, Words... words) {
     ThreadState& thread = this_thread;
-    if (role == Role::poll && thread.skips.polls != 0 && !thread.inside) {
-        --thread.skips.polls;
-        return unrecorded(next, words...);
+    if (thread.is_in_call(FATHOM_FRAME)) {
+        return call(bound.next(), words...);
     }
-    if (role == Role::communication && model == Model::threads) {
+    const void* site = __builtin_return_address(0);
+    if (const std::uint32_t polls = thread.skips.polls; role == Role::poll && polls != 0) {
+        thread.skips.polls = polls - 1;
+        return unrecorded(bound, words...);
+    }
+    if (role == Role::communication) {
         thread.lone_locks = 0;
     }
-    if (role <= Role::io && passes(site)) {
-        return unrecorded(next, words...);
+    if (role != Role::poll && passes(site)) {
+        return unrecorded(bound, words...);
     }
-    if (role != Role::start && role != Role::finish) {
-        return timed<Words...>(words..., next, site, size, role);
+    return timed(bound, CallSite(site), words...);
+}
+
+template <typename... Words>
+Word start(Bound bound, Words... words) {
+    if (this_thread.is_in_call(FATHOM_FRAME)) {
+        return call(bound.next(), words...);
     }
-    if (thread.inside) {
-        return call(next, words...);
-    }
-    if (role == Role::finish) {
-        finish_program();
-        return call(next, words...);
-    }
-    const Word result = unrecorded(next, words...);
-    start_program(model);
+    const Word result = unrecorded(bound, words...);
+    start_runtime(bound.detail<Call>().family);
     return result;
 }
 
-using LookUp = void* (*)(const char*);
-
-template <Role role, Model model, typename... Words>
-[[gnu::noinline, gnu::cold]] Word intercept_first(Words... words, Next& next, const char* name,
-                                                  LookUp look_up, const void* site, Word size) {
-    void* function = next.get(name, look_up);
-    if (model != Model::threads && role < Role::start && next.known() != nullptr) {
-        start_program_late(model);
+template <typename... Words>
+Word finish(Bound bound, Words... words) {
+    if (this_thread.is_in_call(FATHOM_FRAME)) {
+        return call(bound.next(), words...);
     }
-    return intercept<role>(function, model, site, size, words...);
+    finish_runtime();
+    return unrecorded(bound, words...);
 }
 
-// With the search in a function apart, later calls have no registers to save.
-template <Role role, Model model, typename... Words>
-[[gnu::always_inline]] inline Word wrap(Next& next, const char* name, LookUp look_up,
-                                        const void* site, Word size, Words... words) {
-    void* function = next.known();
-    return function != nullptr
-               ? intercept<role>(function, model, site, size, words...)
-               : intercept_first<role, model, Words...>(words..., next, name, look_up, site, size);
+Word jump(Bound bound, Word buffer, Word value) {
+    this_thread.move_to(in_program);
+    return call(bound.next(), buffer, value);
 }
-
-} // namespace
-
-#define FATHOM_CALLER __builtin_return_address(0)
-
-#define FATHOM_HIDDEN(name, parameters)                                                            \
-    asm(".symver fathom_wrap_" #name ", " #name "@FATHOM_HIDDEN");                                 \
-    extern "C" [[gnu::visibility("default")]] Word fathom_wrap_##name parameters
-
-#define FATHOM_WRAP_HIDDEN(model, name, role, size, parameters, ...)                               \
-    FATHOM_HIDDEN(name, parameters) {                                                              \
-        static constinit Next next{};                                                              \
-        return wrap<Role::role, model>(next, #name, preload::lasting_definition, FATHOM_CALLER,    \
-                                       size, __VA_ARGS__);                                         \
-    }
-#define FATHOM_WRAP_mpi(...) FATHOM_WRAP_HIDDEN(Model::mpi, __VA_ARGS__)
-#define FATHOM_WRAP_shmem(...) FATHOM_WRAP_HIDDEN(Model::shmem, __VA_ARGS__)
-
-#define FATHOM_WRAP_large(name, role, size, parameters, ...)                                       \
-    FATHOM_HIDDEN(name, parameters) {                                                              \
-        static constinit Next either{};                                                            \
-        static constinit Next large{};                                                             \
-        const bool fits = (size) <= INT_MAX;                                                       \
-        return wrap<Role::role, Model::mpi>(fits ? either : large, #name,                          \
-                                            fits ? large_or_usual : preload::lasting_definition,   \
-                                            FATHOM_CALLER, size, __VA_ARGS__);                     \
-    }
-
-#define FATHOM_WRAP_lock(name, role, size, parameters, ...)                                        \
-    static constinit Next next_##name{};                                                           \
-    FATHOM_EXPORT(name, parameters) {                                                              \
-        static constexpr LockFunction kind{#name, role};                                           \
-        return take_lock(next_##name, kind, __VA_ARGS__);                                          \
-    }
-
-#define FATHOM_INTERCEPT_LIBC(name, role, size, ...)                                               \
-    wrap<Role::role, Model::threads>(next_##name, #name, preload::next_definition, FATHOM_CALLER,  \
-                                     size, __VA_ARGS__)
-
-#define FATHOM_WRAP_libc(name, role, size, parameters, ...)                                        \
-    static constinit Next next_##name{};                                                           \
-    FATHOM_EXPORT(name, parameters) {                                                              \
-        return FATHOM_INTERCEPT_LIBC(name, role, size, __VA_ARGS__);                               \
-    }
-
-#define FATHOM_WRAP_openmp(name, role, size, parameters, ...)                                      \
-    FATHOM_EXPORT(name, parameters) {                                                              \
-        return openmp_##role(#name, FATHOM_CALLER, __VA_ARGS__);                                   \
-    }
-
-#include "wrappers.inc"
-
-// Floating-point arguments cannot be passed on as words, so these go through a va_list.
-#define FATHOM_WRAP_PRINT(name, with_list, parameters, ...)                                        \
-    FATHOM_EXPORT(name, parameters) {                                                              \
-        std::va_list values;                                                                       \
-        va_start(values, format);                                                                  \
-        const Word result =                                                                        \
-            FATHOM_INTERCEPT_LIBC(with_list, io, 0, __VA_ARGS__, reinterpret_cast<Word>(&values)); \
-        va_end(values);                                                                            \
-        return result;                                                                             \
-    }
-
-FATHOM_WRAP_PRINT(printf, vprintf, (Word format, ...), format)
-FATHOM_WRAP_PRINT(fprintf, vfprintf, (Word stream, Word format, ...), stream, format)
-FATHOM_WRAP_PRINT(__printf_chk, __vprintf_chk, (Word flag, Word format, ...), flag, format)
-FATHOM_WRAP_PRINT(__fprintf_chk, __vfprintf_chk, (Word stream, Word flag, Word format, ...), stream,
-                  flag, format)
-
-static constinit Next next__exit{};
 
 // With another status, it is more likely a signal handler that gives up.
-FATHOM_EXPORT(_exit, (int status)) {
+Word exit_at_once(Bound bound, int status) {
     if (status == 0) {
         finish_without_destructors();
     }
-    return call(next__exit.get("_exit", preload::next_definition), status);
+    return call(bound.next(), status);
 }
 
-void look_up_libc() {
-#define FATHOM_LOOK_UP(name) next_##name.get(#name, preload::next_definition);
-    FATHOM_LIBC_FUNCTIONS(FATHOM_LOOK_UP)
-    FATHOM_LOOK_UP(_exit)
-    preload::look_up_exec();
+Word isolate(Bound bound, long space, Word file, Word mode) {
+    if (space != LM_ID_BASE) {
+        note_unwatched_calls();
+    }
+    return call(bound.next(), space, file, mode);
 }
 
+// Floating-point arguments cannot be passed on as words. But libc's printf is no more than its
+// vprintf with a va_list, and so on.
+constinit std::array<preload::Binding, 4> printers{};
+
+template <std::size_t printer, typename... Words>
+Word print(Words... words, Word format, ...) {
+    std::va_list values;
+    va_start(values, format);
+    const Bound bound(&printers[printer]);
+    const auto list = reinterpret_cast<Word>(&values);
+    const void* site = __builtin_return_address(0);
+    const Word result = this_thread.is_in_call(FATHOM_FRAME) || this_thread.recorder == nullptr
+                            ? call(bound.next(), words..., format, list)
+                        : passes(site)
+                            ? unrecorded(bound, words..., format, list)
+                            : timed(bound, CallSite(site), words..., format, list, Word(), Word());
+    va_end(values);
+    return result;
+}
+
+template <std::size_t printer, typename... Words>
+Wrapper print_wrapper(const char* with_list) {
+    printers[printer].next = preload::libc_object().definition(with_list);
+    printers[printer].detail = call_named(with_list);
+    if (printers[printer].next == nullptr) {
+        return {};
+    }
+    return {.function = reinterpret_cast<void*>(&print<printer, Words...>),
+            .library = &preload::libc_object()};
+}
+
+Wrapper print_wrapper(std::string_view name) {
+    return name == "printf"         ? print_wrapper<0>("vprintf")
+           : name == "fprintf"      ? print_wrapper<1, Word>("vfprintf")
+           : name == "__printf_chk" ? print_wrapper<2, Word>("__vprintf_chk")
+                                    : print_wrapper<3, Word, Word>("__vfprintf_chk");
+}
+
+template <Role role>
+void* interceptor(const Call& function) {
+    return preload::for_words(function.words,
+                              []<typename... Words>() { return &intercept<role, Words...>; });
+}
+
+void* function_for(const Call& function) {
+    switch (function.role) {
+    case Role::communication: return interceptor<Role::communication>(function);
+    case Role::io: return interceptor<Role::io>(function);
+    case Role::poll: return interceptor<Role::poll>(function);
+    case Role::lock: return lock_wrapper(function.family);
+    case Role::start: return reinterpret_cast<void*>(start<Word, Word, Word, Word, Word, Word>);
+    case Role::finish: return reinterpret_cast<void*>(finish<Word, Word>);
+    case Role::jump: return reinterpret_cast<void*>(jump);
+    case Role::exit: return reinterpret_cast<void*>(exit_at_once);
+    case Role::isolation: return reinterpret_cast<void*>(isolate);
+    default: return openmp_wrapper(function);
+    }
+}
+
+} // namespace
 } // namespace fathom::variance
+
+namespace fathom::preload {
+
+using namespace variance;
+
+void on_start() {
+    begin_process();
+}
+
+void on_new_object(const Object& object) {
+    if (object.definition("PAPI_library_init") != nullptr) {
+        leave_counters_to_program();
+    }
+}
+
+Wrapper wrapper_for(const char* name) {
+    const Call* function = call_named(name);
+    if (function == nullptr) {
+        return {};
+    }
+    if (function->role == Role::print) {
+        return print_wrapper(name);
+    }
+    // mpi4py tests for MPI_Send_c and its kin before each call.
+    const bool may_be_missing = function->count == Count::large;
+    return {.function = function_for(*function),
+            .detail = function,
+            .words = function->words,
+            .address = may_be_missing ? Wrapper::Address::if_weak : Wrapper::Address::if_no_plt,
+            .jumps = function->role == Role::isolation};
+}
+
+// A wait that goes unseen passes for computation. Programs take the addresses of libc's functions
+// all the time, to no such effect.
+void on_unwatched(const Wrapper& wrapper) {
+    const auto* function = static_cast<const Call*>(wrapper.detail);
+    if (function != nullptr && function->family < Family::libc && function->role != Role::start &&
+        function->role != Role::finish) {
+        note_unwatched_calls();
+    }
+}
+
+} // namespace fathom::preload

@@ -1,0 +1,119 @@
+// The objects that the program started with.
+#include "spank/preload/scope.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <cstring>
+
+namespace fathom::preload {
+namespace {
+
+std::size_t startup_count = 0;
+constinit Object program;
+constinit Object libc;
+constinit Object own;
+constinit std::array<Object, 3> preloads_ahead;
+
+// An auditor may change any binding, and the other setting the order of search.
+bool loader_is_usual = true;
+
+bool any_startup_object(auto visit) {
+    std::size_t left = startup_count;
+    bool found = false;
+    any_object([&](const Object& object) { return (found = visit(object)) || --left == 0; });
+    return found;
+}
+
+} // namespace
+
+void survey_startup_objects() {
+    loader_is_usual =
+        std::getenv("LD_AUDIT") == nullptr && std::getenv("LD_DYNAMIC_WEAK") == nullptr;
+    std::size_t ahead = 0;
+    any_object([&](const Object& object) {
+        program = startup_count++ == 0 ? object : program;
+        loader_is_usual &= !object.names_auditor();
+        // The last, since some tools wrap this too.
+        libc = object.definition("__libc_start_main") != nullptr ? object : libc;
+        own = object.holds(&own) ? object : own;
+        if (!own && ahead < preloads_ahead.size() && object.definition(preload_entry) != nullptr) {
+            preloads_ahead[ahead++] = object;
+        }
+        return false;
+    });
+}
+
+bool is_in_startup_object(const void* address) {
+    return any_startup_object([&](const Object& object) { return object.holds(address); });
+}
+
+const Object& program_object() {
+    return program;
+}
+
+const Object& own_object() {
+    return own;
+}
+
+const Object& libc_object() {
+    return libc;
+}
+
+std::string_view own_folder() {
+    const char* slash = std::strrchr(own.path(), '/');
+    return slash != nullptr ? std::string_view(own.path(), slash) : std::string_view(own.path());
+}
+
+bool is_in_preload_ahead(const void* address) {
+    return own.holds(address) || std::ranges::any_of(preloads_ahead, [&](const Object& preload) {
+               return preload.holds(address);
+           });
+}
+
+bool is_first_preload() {
+    return !preloads_ahead.front();
+}
+
+void* next_at_startup(const char* name) {
+    void* found = nullptr;
+    bool past_own = false;
+    any_startup_object([&](const Object& object) {
+        found = past_own ? object.definition(name) : nullptr;
+        past_own |= object == own;
+        return found != nullptr;
+    });
+    return found;
+}
+
+void* certain_definition(const Object& caller, const Import& import) {
+    if (!loader_is_usual) {
+        return nullptr;
+    }
+    const Reference reference = caller.reference_of(import);
+    // An object that was opened later may look in its own scope first, under RTLD_DEEPBIND.
+    if (!is_in_startup_object(import.slot)) {
+        void* only = only_definition(reference);
+        return is_in_startup_object(only) ? only : nullptr;
+    }
+    void* found = nullptr;
+    any_startup_object([&](const Object& object) {
+        const Elf64_Sym* symbol = object.symbol_for(reference);
+        found = object.address_of(symbol);
+        return symbol != nullptr;
+    });
+    return found;
+}
+
+void* only_definition(const Reference& reference) {
+    void* found = nullptr;
+    int count = 0;
+    any_object([&](const Object& object) {
+        const Elf64_Sym* symbol = object.symbol_for(reference);
+        found = symbol != nullptr ? object.address_of(symbol) : found;
+        return symbol != nullptr && ++count > 1;
+    });
+    return count == 1 ? found : nullptr;
+}
+
+} // namespace fathom::preload

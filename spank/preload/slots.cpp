@@ -1,0 +1,163 @@
+// Redirects the slots of an object that the loader has relocated.
+#include "spank/preload/slots.hpp"
+
+#include "spank/preload/exec.hpp"
+#include "spank/preload/scope.hpp"
+#include "spank/preload/system.hpp"
+#include "spank/preload/wrapper.hpp"
+
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <optional>
+
+namespace fathom::preload {
+namespace {
+
+// A program may compare the addresses that two objects have of one function, so the first object
+// that refers to it decides for all whether they get the wrapper's.
+struct AddressChoice {
+    std::uint32_t name_hash;
+    bool is_wrappers;
+};
+
+std::array<AddressChoice, 1024> choices;
+std::size_t choice_count = 0;
+
+bool gives_wrappers_address(const char* name, bool if_undecided) {
+    const auto made = std::span(choices).first(choice_count);
+    const std::uint32_t hash = hash_of(name);
+    if (const auto found = std::ranges::find(made, hash, &AddressChoice::name_hash);
+        found != made.end()) {
+        return found->is_wrappers;
+    }
+    if (choice_count == choices.size()) {
+        return false;
+    }
+    choices[choice_count++] = {hash, if_undecided};
+    return if_undecided;
+}
+
+void for_each_wrapped(const Object& object, auto wanted, auto visit) {
+    object.for_each_import([&](const Import& import) {
+        const bool is_cpp = import.name[0] == '_' && import.name[1] == 'Z';
+        if (is_cpp || !wanted(import)) {
+            return;
+        }
+        Wrapper wrapper = wrapper_for(import.name);
+        wrapper = wrapper.function != nullptr ? wrapper : exec_wrapper_for(import.name);
+        if (wrapper.function != nullptr) {
+            visit(import, wrapper);
+        }
+    });
+}
+
+// Writes to an object's slots, also to those that the loader has made read-only.
+class SlotWriter {
+public:
+    explicit SlotWriter(const Object& object) : object_(object) {
+        const auto page = static_cast<Word>(::getpagesize());
+        for (const Elf64_Phdr& segment : object.segments()) {
+            if (segment.p_type == PT_GNU_RELRO) {
+                const Word start = object.base() + segment.p_vaddr;
+                begin_ = start / page * page;
+                size_ = (start + segment.p_memsz) / page * page - begin_;
+            }
+        }
+    }
+    SlotWriter(const SlotWriter&) = delete;
+    SlotWriter& operator=(const SlotWriter&) = delete;
+    ~SlotWriter() {
+        if (is_open_) {
+            protect(PROT_READ);
+        }
+    }
+
+    bool write(void** slot, void* value) {
+        const bool is_protected = reinterpret_cast<Word>(slot) - begin_ < size_;
+        is_open_ = is_open_ || (is_protected && protect(PROT_READ | PROT_WRITE));
+        if (!object_.holds(slot, PF_W) || (is_protected && !is_open_)) {
+            return false;
+        }
+        std::atomic_ref(*slot).store(value, std::memory_order_release);
+        return true;
+    }
+
+private:
+    bool protect(int how) const { return ::syscall(SYS_mprotect, begin_, size_, how) == 0; }
+
+    const Object& object_;
+    Word begin_ = 0;
+    Word size_ = 0;
+    bool is_open_ = false;
+};
+
+// What the slot is to hold: null if its calls cannot be watched, and nothing if they need not be.
+std::optional<void*> new_value(const Object& object, const Import& import, const Wrapper& wrapper) {
+    void* definition = *import.slot;
+    if (definition == nullptr || is_in_preload_ahead(definition)) {
+        return std::nullopt;
+    }
+    if (object.is_unbound(import)) {
+        definition = certain_definition(object, import);
+        if (definition == nullptr && wrapper.takes_only_definition) {
+            definition = only_definition(object.reference_of(import));
+        }
+    }
+    if (definition == nullptr) {
+        return wrapper.library != nullptr || wrapper.jumps
+                   ? nullptr
+                   : thunk_for(wrapper.function, wrapper.detail, wrapper.words,
+                               {import.slot, object.got(), import.index});
+    }
+    if (wrapper.library != nullptr && !wrapper.library->holds(definition)) {
+        return std::nullopt;
+    }
+    if (import.use != Import::Use::call) {
+        // Its own code has that address built in: of a definition, or of an entry of its PLT.
+        if (program_object().holds(definition)) {
+            return std::nullopt;
+        }
+        if (wrapper.address != Wrapper::Address::always &&
+            !gives_wrappers_address(import.name, true)) {
+            return nullptr;
+        }
+    }
+    return stand_in(wrapper, definition);
+}
+
+} // namespace
+
+void* stand_in(const Wrapper& wrapper, void* definition) {
+    if (wrapper.library != nullptr) {
+        return wrapper.library->holds(definition) ? wrapper.function : nullptr;
+    }
+    return thunk_for(wrapper.function, wrapper.detail, definition);
+}
+
+void note_taken_addresses(const Object& object) {
+    std::optional<bool> lacks_plt;
+    const auto has_address = [](const Import& import) { return import.use != Import::Use::call; };
+    for_each_wrapped(object, has_address, [&](const Import& import, const Wrapper& wrapper) {
+        lacks_plt = lacks_plt ? *lacks_plt : object.is_built_without_plt();
+        const bool only_tests = wrapper.address == Wrapper::Address::if_weak &&
+                                ELF64_ST_BIND(import.symbol->st_info) == STB_WEAK;
+        if (import.use == Import::Use::data || !(*lacks_plt || only_tests)) {
+            gives_wrappers_address(import.name, false);
+        }
+    });
+}
+
+void redirect_slots(const Object& object) {
+    SlotWriter writer(object);
+    const auto any = [](const Import&) { return true; };
+    for_each_wrapped(object, any, [&](const Import& import, const Wrapper& wrapper) {
+        const auto value = new_value(object, import, wrapper);
+        if (value && (*value == nullptr || !writer.write(import.slot, *value))) {
+            on_unwatched(wrapper);
+        }
+    });
+}
+
+} // namespace fathom::preload
