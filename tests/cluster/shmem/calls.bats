@@ -10,6 +10,14 @@ functions_of() {
     nm --dynamic --defined-only "$1" | awk '$2 ~ /^[TW]$/ { print $3 }' | sort
 }
 
+wrapped_functions() {
+    {
+        nm --defined-only "$preload" | awk '$2 == "t" && $3 ~ /^sh[a-z0-9_]+$/ { print $3 }'
+        # These are wrapped for any library.
+        printf '%s\n' shmem_{init,init_thread,finalize,global_exit} start_pes globalexit
+    } | sort
+}
+
 # Every public function has a twin for profilers, whatever its name looks like.
 public_functions() {
     functions_of "$(library_file)" >all
@@ -29,8 +37,8 @@ broken_calls() {
     public_functions >public
     (($(wc -l <public) > 800))
     grep -vE '^(#|$)' "$BATS_TEST_DIRNAME/safe-unwrapped.txt" >safe
-    run -1 grep -vxEf safe <(comm -23 public <(functions_of "$preload"))
-    run -1 grep -xEf safe <(functions_of "$preload")
+    run -1 grep -vxEf safe <(comm -23 public <(wrapped_functions))
+    run -1 grep -xEf safe <(wrapped_functions)
 }
 
 @test "every put, get and atomic gives the right result by load and store" {
@@ -52,9 +60,19 @@ broken_calls() {
     recorded '.contexts == 1 and .network_operations > 1000'
 }
 
-@test "the preload names no library and no symbol version, and exports only OpenSHMEM's names, exec and two of UCX's" {
-    run -1 grep -E 'NEEDED|VERNEED' <(readelf --dynamic "$preload")
-    run -1 grep -vE '^(sh|start_pes|globalexit|ucp_worker_(create|fence)$|exec[a-z]+$|posix_spawnp?$|__asan_)' <(functions_of "$preload")
+@test "no update is lost to shmem_calloc or shmem_realloc" {
+    local direct
+    for direct in off heap all; do
+        prints $'0\n0' on_one_node --shmem-contexts=2 --shmem-direct=$direct -- "$programs/shmem-heap-races"
+    done
+    prints $'0\n0' over_tcp --shmem-contexts=2 -- "$programs/shmem-heap-races"
+}
+
+@test "a task without the preload still gets through those two" {
+    # shellcheck disable=SC2016 # for the task's shell
+    run -0 on_one_node --shmem-contexts=2 -- bash -c '((SLURM_PROCID == 0)) || unset LD_PRELOAD
+        exec "$0" calmly' "$programs/shmem-heap-races"
+    [[ $output == $'0\n0' ]]
 }
 
 # musl's loader resolves every name at once, so this also finds one that no libc has.

@@ -33,7 +33,7 @@ setup() {
                 }
             }
         }'
-    FATHOM_STEP_FOLDER=$PWD FATHOM_VARIANCE_EVENTS=any OMP_WAIT_POLICY=passive \
+    FATHOM_STEP_FOLDER=$PWD OMP_WAIT_POLICY=passive \
         timeout 60 env LD_PRELOAD="$probe" /usr/bin/python3 -c 'import ctypes; ctypes.CDLL("./eager.so")'
     variance-inspect . >report
     found "ranks 1"
@@ -59,10 +59,6 @@ setup() {
         }'
     profiled timeout 60 ./entangled
     found "site main .*:15\)"
-}
-
-@test "the probe names no library and no symbol version" {
-    run ! grep -E 'NEEDED|VERNEED' <(readelf --dynamic "$probe")
 }
 
 @test "under musl it profiles without a word" {

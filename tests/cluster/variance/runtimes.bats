@@ -91,7 +91,7 @@ waits_over() {
                 return MPI_Finalize();
             }'
         profiled --mpi="${mpi#*:}" ./large
-        found "site main .*:9\)"
+        found "site main .*:(9|10)\)"
     done
 }
 

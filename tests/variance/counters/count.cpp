@@ -1,5 +1,6 @@
 // variance-count [simulated]: drives the probe's counters through fragments of 100 page faults, or
 // of 100 events on a simulated core, and prints what they counted.
+#include "spank/preload/aside.hpp"
 #include "spank/variance/probe/counter_loader.hpp"
 #include "tests/variance/counters/simulated_core.hpp"
 
@@ -129,4 +130,9 @@ int main(int count, char**) {
     print_fragment("all closed");
     counters->end_period();
     print_fragment("next period");
+}
+
+// This program has one thread.
+void fathom::preload::run_with_own_descriptors(void* data, void (*work)(void*)) {
+    work(data);
 }

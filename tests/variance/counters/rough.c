@@ -66,7 +66,6 @@ static void* enter_loader(void* unused) {
 // Recording begins while another thread has the loader's lock, and waits for this one.
 static void work_while_loader_is_held(void) {
     pthread_t thread;
-    work(0.01);
     pthread_barrier_init(&meeting, NULL, 2);
     pthread_create(&thread, NULL, enter_loader, NULL);
     pthread_barrier_wait(&meeting);
