@@ -6,14 +6,15 @@
 
 #include <ctime>
 
+// Before glibc 2.17 it is in librt, which Open MPI links and other programs need not.
+#pragma weak clock_gettime
+
 namespace fathom::shmem {
 namespace {
 
 constinit std::atomic<bool> threads_are_joined = false;
 
-// std::chrono's clocks are in the C++ runtime library, and before glibc 2.17 this one is in librt,
-// which Open MPI links.
-#pragma weak clock_gettime
+// std::chrono's clocks are in the C++ runtime library.
 FenceCost::Duration time_now() {
     timespec now{};
     ::clock_gettime(CLOCK_MONOTONIC, &now);
