@@ -75,7 +75,8 @@ void* for_words(std::size_t words, auto instance) {
     }
     return [&]<std::size_t... index>(std::index_sequence<index...>) {
         return reinterpret_cast<void*>(instance.template operator()<NthWord<index>...>());
-    }(std::make_index_sequence<tried>());
+    }
+    (std::make_index_sequence<tried>());
 }
 
 // These give a thunk, or null if all are in use. They are for use within any_object, whose lock

@@ -213,7 +213,8 @@ Wrapper exec_wrapper_for(const char* name) {
     };
     switch (hash_of(name)) {
 #define FATHOM_CASE(kind, wanted, ...)                                                             \
-    case hash_of(#wanted): return kind(#wanted, __VA_ARGS__)
+    case hash_of(#wanted):                                                                         \
+        return kind(#wanted, __VA_ARGS__)
         FATHOM_CASE(any, execve, wrap_execve<false>);
         FATHOM_CASE(any, execvpe, wrap_execve<true>);
         FATHOM_CASE(any, fexecve, wrap_fexecve);
@@ -227,7 +228,8 @@ Wrapper exec_wrapper_for(const char* name) {
         FATHOM_CASE(of_libc, execl, wrap_execl<false, false>);
         FATHOM_CASE(of_libc, execle, wrap_execl<false, true>);
         FATHOM_CASE(of_libc, execlp, wrap_execl<true, false>);
-    default: return {};
+    default:
+        return {};
     }
 }
 

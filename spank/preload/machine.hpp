@@ -25,7 +25,8 @@ inline constexpr std::uint32_t call_relocation = R_AARCH64_JUMP_SLOT;
 inline constexpr std::uint32_t address_relocation = R_AARCH64_GLOB_DAT;
 inline constexpr std::uint32_t data_relocation = R_AARCH64_ABS64;
 #else
-#error "The preloads are for x86-64 and aarch64. Set FATHOM_WITH_VARIANCE and FATHOM_WITH_SHMEM to OFF."
+#error                                                                                             \
+    "The preloads are for x86-64 and aarch64. Set FATHOM_WITH_VARIANCE and FATHOM_WITH_SHMEM to OFF."
 #endif
 
 #define FATHOM_THUNK_COUNT 2048

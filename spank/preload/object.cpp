@@ -44,22 +44,51 @@ Object::Object(const dl_phdr_info& info)
             table = reinterpret_cast<Item*>(value - base_ < value ? value : value + base_);
         };
         switch (entry->d_tag) {
-        case DT_SYMTAB: locate(symbols_); break;
-        case DT_STRTAB: locate(names_); break;
-        case DT_GNU_HASH: locate(gnu_hash_); break;
-        case DT_HASH: locate(old_hash_); break;
-        case DT_VERSYM: locate(versions_); break;
-        case DT_VERDEF: locate(defined_versions_); break;
-        case DT_VERNEED: locate(needed_versions_); break;
-        case DT_PLTGOT: locate(got_); break;
-        case DT_JMPREL: locate(plt); break;
-        case DT_RELA: locate(others); break;
-        case DT_PLTRELSZ: plt_count = value / sizeof(Elf64_Rela); break;
-        case DT_RELASZ: other_count = value / sizeof(Elf64_Rela); break;
-        case DT_RELACOUNT: relative_count = value; break;
+        case DT_SYMTAB:
+            locate(symbols_);
+            break;
+        case DT_STRTAB:
+            locate(names_);
+            break;
+        case DT_GNU_HASH:
+            locate(gnu_hash_);
+            break;
+        case DT_HASH:
+            locate(old_hash_);
+            break;
+        case DT_VERSYM:
+            locate(versions_);
+            break;
+        case DT_VERDEF:
+            locate(defined_versions_);
+            break;
+        case DT_VERNEED:
+            locate(needed_versions_);
+            break;
+        case DT_PLTGOT:
+            locate(got_);
+            break;
+        case DT_JMPREL:
+            locate(plt);
+            break;
+        case DT_RELA:
+            locate(others);
+            break;
+        case DT_PLTRELSZ:
+            plt_count = value / sizeof(Elf64_Rela);
+            break;
+        case DT_RELASZ:
+            other_count = value / sizeof(Elf64_Rela);
+            break;
+        case DT_RELACOUNT:
+            relative_count = value;
+            break;
         case DT_AUDIT:
-        case DT_DEPAUDIT: names_auditor_ = true; break;
-        default: break;
+        case DT_DEPAUDIT:
+            names_auditor_ = true;
+            break;
+        default:
+            break;
         }
     }
     // Some linkers count the PLT's relocations with the others.
@@ -195,10 +224,17 @@ bool Object::is_built_without_plt() const {
 
 bool Object::describe(const Elf64_Rela& relocation, Import& import) const {
     switch (ELF64_R_TYPE(relocation.r_info)) {
-    case call_relocation: import.use = Import::Use::call; break;
-    case address_relocation: import.use = Import::Use::address; break;
-    case data_relocation: import.use = Import::Use::data; break;
-    default: return false;
+    case call_relocation:
+        import.use = Import::Use::call;
+        break;
+    case address_relocation:
+        import.use = Import::Use::address;
+        break;
+    case data_relocation:
+        import.use = Import::Use::data;
+        break;
+    default:
+        return false;
     }
     import.symbol = &symbols_[ELF64_R_SYM(relocation.r_info)];
     import.name = names_ + import.symbol->st_name;

@@ -31,8 +31,8 @@ struct Wrapper {
 
     Address address = Address::if_no_plt;
 
-    // The function goes by its return address, and the wrapper jumps to it. The first call of a lazy
-    // slot has to come back, so such a slot is redirected only if its definition is known.
+    // The function goes by its return address, and the wrapper jumps to it. The first call of a
+    // lazy slot has to come back, so such a slot is redirected only if its definition is known.
     bool jumps = false;
 
     // It may take a lazy slot to mean the only definition that is loaded, in whatever scope.

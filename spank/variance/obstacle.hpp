@@ -15,10 +15,12 @@ inline constexpr Obstacle no_room{
 inline constexpr Obstacle too_many_programs{
     "many", "a rank ran more programs in one step than the probe keeps files for"};
 inline constexpr Obstacle unwatched_calls{
-    "unwatched", "some calls could not be watched safely, and count as computation: those through a "
-                 "pointer to an MPI or OpenMP function, or from libraries opened with dlmopen"};
+    "unwatched",
+    "some calls could not be watched safely, and count as computation: those through a "
+    "pointer to an MPI or OpenMP function, or from libraries opened with dlmopen"};
 
-inline constexpr std::array obstacles{&unwatched_calls, &no_room, &too_many_programs, &preload::container,
+inline constexpr std::array obstacles{&unwatched_calls,          &no_room,
+                                      &too_many_programs,        &preload::container,
                                       &preload::foreign_program, &preload::static_program};
 
 } // namespace fathom::variance

@@ -1,5 +1,5 @@
-// Makes up for barriers that Open MPI's heap calls lack. Without them a quick peer's update is lost,
-// and the preload makes peers quicker.
+// Makes up for barriers that Open MPI's heap calls lack. Without them a quick peer's update is
+// lost, and the preload makes peers quicker.
 #pragma once
 
 #include <cstddef>

@@ -10,8 +10,8 @@ namespace fathom::shmem {
 // shmem_ctx_t, which every library passes as a pointer.
 using Context = void*;
 
-// Open MPI's OpenSHMEM library, which is the only one whose transfers are wrapped. False until it is
-// loaded.
+// Open MPI's OpenSHMEM library, which is the only one whose transfers are wrapped. False until it
+// is loaded.
 const preload::Object& wrapped_library();
 
 // Takes the object for that library if it is the first such.

@@ -91,8 +91,7 @@ ucs_log_func_rc_t drop_leaked_keys(const char*, unsigned, const char*, ucs_log_l
 
 std::optional<Release> release() {
     int (*describe)(char*, int*) = nullptr;
-    if (!wrapped_library() ||
-        !assign(describe, find_in_library("PMPI_Get_library_version"))) {
+    if (!wrapped_library() || !assign(describe, find_in_library("PMPI_Get_library_version"))) {
         return std::nullopt;
     }
     std::array<char, 8192> text{};

@@ -25,7 +25,8 @@ struct Listed {
         return reinterpret_cast<const char*>(&to_name) + to_name;
     }
     [[nodiscard]] void* function() const {
-        return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(&to_function) + to_function);
+        return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(&to_function) +
+                                       to_function);
     }
 };
 
@@ -133,9 +134,8 @@ Wrapper wrapper_for(const char* name) {
         return {.function = reinterpret_cast<void*>(look_up), .jumps = true};
     }
     void* of_ucx = ucx_wrapper_for(name);
-    return of_ucx != nullptr
-               ? Wrapper{.function = of_ucx, .address = Wrapper::Address::always}
-               : openshmem_wrapper_for(name);
+    return of_ucx != nullptr ? Wrapper{.function = of_ucx, .address = Wrapper::Address::always}
+                             : openshmem_wrapper_for(name);
 }
 
 void on_unwatched(const Wrapper& wrapper) {

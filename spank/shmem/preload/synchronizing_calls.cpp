@@ -70,7 +70,8 @@ void* resize(Next<void*(void*, size_t)>& library, void* old, size_t bytes) {
     if (old != nullptr && threads::are_handled()) {
         after(before_barrier_of_all, heap::await_updates);
     }
-    return allocated(after(before_barrier_of_all, library, old, bytes), is_of_heap(old) ? bytes : 0);
+    return allocated(after(before_barrier_of_all, library, old, bytes),
+                     is_of_heap(old) ? bytes : 0);
 }
 
 } // namespace

@@ -1,7 +1,6 @@
 // Events of the calling thread that the kernel counts together.
 #include "spank/variance/probe/counter_group.hpp"
 
-#include "spank/preload/aside.hpp"
 #include "spank/variance/probe/counter_page.hpp"
 
 #include <fcntl.h>
@@ -72,20 +71,10 @@ void EventDescriptor::close() {
     number = -1;
 }
 
-// Where the pages are enough, the program's table of descriptors is never touched.
-bool CounterGroup::open(std::span<const PlannedEvent> events) {
-    const long thread = ::syscall(SYS_gettid);
-    bool is_open = false;
-    if (!needs_descriptor_) {
-        preload::with_own_descriptors([&] { is_open = replace(events, thread, false); });
-    }
-    return is_open || replace(events, thread, true);
-}
-
 // The new events are opened before the old are closed, since the kernel does work on every CPU for
 // the first and the last event of a kind. They start afterwards, when the core has room for them.
-bool CounterGroup::replace(std::span<const PlannedEvent> events, long thread,
-                           bool may_keep_descriptor) {
+bool CounterGroup::open(std::span<const PlannedEvent> events, long thread,
+                        bool may_keep_descriptor) {
     CounterGroup next;
     const auto add = [&](const PlannedEvent& event) { return next.add(event, thread); };
     if (events.empty() || !std::ranges::all_of(events, add) ||
@@ -112,8 +101,8 @@ bool CounterGroup::add(const PlannedEvent& event, long thread) {
     }
     const bool is_leader = size_ == 0;
     const perf_event_attr attributes = attributes_of(event, is_leader);
-    EventDescriptor opened{
-        ::syscall(SYS_perf_event_open, &attributes, thread, -1L, leader_.number, PERF_FLAG_FD_CLOEXEC)};
+    EventDescriptor opened{::syscall(SYS_perf_event_open, &attributes, thread, -1L, leader_.number,
+                                     PERF_FLAG_FD_CLOEXEC)};
     if (opened.number < 0 ||
         ::syscall(SYS_ioctl, opened.number, PERF_EVENT_IOC_ID, &opened.id) != 0) {
         return false;

@@ -29,19 +29,21 @@ struct EventDescriptor {
 // It has no destructor, since a forked child has a copy of it but none of its mappings.
 class CounterGroup {
 public:
-    // Counts these events in place of the present ones, which stay if the kernel refuses.
-    bool open(std::span<const PlannedEvent> events);
+    // Counts these events in place of the present ones, which stay if the kernel refuses. They are
+    // those of the thread with that id, or of the calling one.
+    bool open(std::span<const PlannedEvent> events, long thread = 0,
+              bool may_keep_descriptor = true);
     void close();
     // For a forked child.
     void forget();
 
     // False if the events are not being counted.
     bool read(GroupReading& reading) const;
+    [[nodiscard]] bool needs_descriptor() const { return needs_descriptor_; }
     // Whether the program has closed the descriptor that reading needs.
     [[nodiscard]] bool is_lost() const { return leader_.number >= 0 && !leader_.is_ours(); }
 
 private:
-    bool replace(std::span<const PlannedEvent> events, long thread, bool may_keep_descriptor);
     bool add(const PlannedEvent& event, long thread);
     bool move_leader_aside();
 

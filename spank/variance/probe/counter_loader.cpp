@@ -1,6 +1,7 @@
 // Hardware counters for one thread: a group of events for each stage of the diagnosis, in turn.
 #include "spank/variance/probe/counter_loader.hpp"
 
+#include "spank/preload/aside.hpp"
 #include "spank/variance/probe/counter_group.hpp"
 
 #include <sys/syscall.h>
@@ -45,13 +46,23 @@ private:
     // A child of clone or _Fork runs no fork handler, and comes here without the events' pages.
     [[nodiscard]] bool is_own_thread() const { return ::syscall(SYS_gettid) == thread_; }
 
+    // Where the events' pages are enough, the program's table of descriptors is never touched.
+    bool open(const PlannedStage& planned) {
+        bool is_open = false;
+        if (!group_.needs_descriptor()) {
+            preload::with_own_descriptors(
+                [&] { is_open = group_.open(planned.events(), thread_, false); });
+        }
+        return is_open || group_.open(planned.events());
+    }
+
     bool run(Stage stage) {
         const PlannedStage& planned = plan_[static_cast<std::size_t>(stage)];
         if (running_ == &planned && !group_.is_lost()) {
             return true;
         }
         began_ = false;
-        running_ = group_.open(planned.events()) ? &planned : nullptr;
+        running_ = open(planned) ? &planned : nullptr;
         if (running_ == nullptr) {
             group_.close();
         }

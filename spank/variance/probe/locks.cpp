@@ -15,12 +15,16 @@ constexpr std::uint32_t fewest_lone_locks = 16;
 [[gnu::always_inline]] inline bool would_block(Family family, Word lock) {
     const auto word = __atomic_load_n(reinterpret_cast<std::uint32_t*>(lock), __ATOMIC_RELAXED);
     switch (family) {
-    case Family::reader: return (word & 2) != 0;
-    case Family::writer: return word > 1;
+    case Family::reader:
+        return (word & 2) != 0;
+    case Family::writer:
+        return word > 1;
 #if defined(__x86_64__)
-    case Family::spinner: return word != 1;
+    case Family::spinner:
+        return word != 1;
 #endif
-    default: return word != 0;
+    default:
+        return word != 0;
     }
 }
 
@@ -71,10 +75,14 @@ Word take_lock(Bound bound, Word lock, Word second, Word third) {
 
 void* lock_wrapper(Family family) {
     switch (family) {
-    case Family::reader: return reinterpret_cast<void*>(take_lock<Family::reader>);
-    case Family::writer: return reinterpret_cast<void*>(take_lock<Family::writer>);
-    case Family::spinner: return reinterpret_cast<void*>(take_lock<Family::spinner>);
-    default: return reinterpret_cast<void*>(take_lock<Family::mutex>);
+    case Family::reader:
+        return reinterpret_cast<void*>(take_lock<Family::reader>);
+    case Family::writer:
+        return reinterpret_cast<void*>(take_lock<Family::writer>);
+    case Family::spinner:
+        return reinterpret_cast<void*>(take_lock<Family::spinner>);
+    default:
+        return reinterpret_cast<void*>(take_lock<Family::mutex>);
     }
 }
 

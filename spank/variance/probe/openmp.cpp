@@ -119,9 +119,10 @@ Word offer_tool(Bound bound, Word version, Word runtime) {
 
 void* openmp_wrapper(const Call& function) {
     if (function.role == Role::region) {
-        return preload::for_words(function.words, []<typename Body, typename Data, typename... Rest>() {
-            return &start_region<Rest...>;
-        });
+        return preload::for_words(function.words,
+                                  []<typename Body, typename Data, typename... Rest>() {
+                                      return &start_region<Rest...>;
+                                  });
     }
     return function.role == Role::tool ? reinterpret_cast<void*>(offer_tool)
                                        : reinterpret_cast<void*>(wait_at_barrier);

@@ -62,7 +62,8 @@ Ticks since(Ticks earlier, Ticks now) {
 
 Recorder::Recorder(Recording& recording, std::uint32_t track, TransitionPool& pool,
                    const CounterSource* counters)
-    : pool_(pool), counters_(counters), process_(preload::process_id()), recording_(recording), snapshot_(take_snapshot({})),
+    : pool_(pool), counters_(counters), process_(preload::process_id()), recording_(recording),
+      snapshot_(take_snapshot({})),
       epoch_(seconds_on(CLOCK_REALTIME) - seconds_on(CLOCK_MONOTONIC)),
       writer_(recording, track, epoch_ + snapshot_.wall) {
     current_ = overflow_.data();

@@ -117,7 +117,8 @@ Snapshot take_snapshot(const Snapshot& before) {
         const bool has_slept =
             before.taken == 0 || snapshot.voluntary_switches != before.voluntary_switches;
         snapshot.queued = has_slept ? seconds_queued() : before.queued + growth;
-    } else if (growth > negligible && snapshot.involuntary_switches != before.involuntary_switches) {
+    } else if (growth > negligible &&
+               snapshot.involuntary_switches != before.involuntary_switches) {
         snapshot.queued = seconds_queued();
     }
     snapshot.wall = seconds_on(CLOCK_MONOTONIC);

@@ -25,7 +25,8 @@ constinit thread_local ThreadState this_thread{};
     }
 }
 
-// A personality routine. The recorder needs no end to a call, whose time then counts as computation.
+// A personality routine. The recorder needs no end to a call, whose time then counts as
+// computation.
 extern "C" [[gnu::used]] _Unwind_Reason_Code fathom_leave_call(int, _Unwind_Action actions) {
     if ((actions & _UA_CLEANUP_PHASE) != 0) {
         this_thread.move_to(in_program);

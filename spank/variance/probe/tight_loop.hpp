@@ -37,7 +37,7 @@ public:
     void add_quick(Transition& transition, Ticks computation, Ticks call, Ticks now,
                    Ticks microsecond) {
         window_[filled_ % window_.size()] = {&transition, static_cast<std::uint32_t>(computation),
-                            static_cast<std::uint32_t>(call)};
+                                             static_cast<std::uint32_t>(call)};
         // A signal handler may jump out at any moment.
         std::atomic_signal_fence(std::memory_order_seq_cst);
         if (++filled_ >= window_.size()) [[unlikely]] {

@@ -26,9 +26,12 @@ using preload::Wrapper;
                (function.factor_argument != 0
                     ? static_cast<std::uint32_t>(words[function.factor_argument])
                     : 1);
-    case Count::large: return count;
-    case Count::reference: return count != 0 ? *reinterpret_cast<const std::uint32_t*>(count) : 0;
-    default: return 0;
+    case Count::large:
+        return count;
+    case Count::reference:
+        return count != 0 ? *reinterpret_cast<const std::uint32_t*>(count) : 0;
+    default:
+        return 0;
     }
 }
 
@@ -153,16 +156,26 @@ void* interceptor(const Call& function) {
 
 void* function_for(const Call& function) {
     switch (function.role) {
-    case Role::communication: return interceptor<Role::communication>(function);
-    case Role::io: return interceptor<Role::io>(function);
-    case Role::poll: return interceptor<Role::poll>(function);
-    case Role::lock: return lock_wrapper(function.family);
-    case Role::start: return reinterpret_cast<void*>(start<Word, Word, Word, Word, Word, Word>);
-    case Role::finish: return reinterpret_cast<void*>(finish<Word, Word>);
-    case Role::jump: return reinterpret_cast<void*>(jump);
-    case Role::exit: return reinterpret_cast<void*>(exit_at_once);
-    case Role::isolation: return reinterpret_cast<void*>(isolate);
-    default: return openmp_wrapper(function);
+    case Role::communication:
+        return interceptor<Role::communication>(function);
+    case Role::io:
+        return interceptor<Role::io>(function);
+    case Role::poll:
+        return interceptor<Role::poll>(function);
+    case Role::lock:
+        return lock_wrapper(function.family);
+    case Role::start:
+        return reinterpret_cast<void*>(start<Word, Word, Word, Word, Word, Word>);
+    case Role::finish:
+        return reinterpret_cast<void*>(finish<Word, Word>);
+    case Role::jump:
+        return reinterpret_cast<void*>(jump);
+    case Role::exit:
+        return reinterpret_cast<void*>(exit_at_once);
+    case Role::isolation:
+        return reinterpret_cast<void*>(isolate);
+    default:
+        return openmp_wrapper(function);
     }
 }
 

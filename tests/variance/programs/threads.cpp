@@ -59,8 +59,8 @@ void with_pthreads(double end) {
 }
 
 // Most of each thread's work needs the lock, and nothing else synchronises the two.
-template <typename Lock>
-void with_lock(double end, Lock& shared, int (*lock)(Lock*), int (*unlock)(Lock*)) {
+template <auto lock, auto unlock>
+void with_lock(double end, auto& shared) {
     const auto run = [&](int thread) {
         while (cpu_seconds() < end) {
             lock(&shared);
@@ -76,14 +76,14 @@ void with_lock(double end, Lock& shared, int (*lock)(Lock*), int (*unlock)(Lock*
 void run_in(std::string_view mode, double end) {
     if (mode == "mutex") {
         pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-        with_lock(end, mutex, pthread_mutex_lock, pthread_mutex_unlock);
+        with_lock<pthread_mutex_lock, pthread_mutex_unlock>(end, mutex);
     } else if (mode == "rwlock") {
         pthread_rwlock_t rwlock = PTHREAD_RWLOCK_INITIALIZER;
-        with_lock(end, rwlock, pthread_rwlock_wrlock, pthread_rwlock_unlock);
+        with_lock<pthread_rwlock_wrlock, pthread_rwlock_unlock>(end, rwlock);
     } else if (mode == "spin") {
         pthread_spinlock_t spin{};
         pthread_spin_init(&spin, PTHREAD_PROCESS_PRIVATE);
-        with_lock(end, spin, pthread_spin_lock, pthread_spin_unlock);
+        with_lock<pthread_spin_lock, pthread_spin_unlock>(end, spin);
     } else {
         (mode == "openmp" ? with_openmp : with_pthreads)(end);
     }
