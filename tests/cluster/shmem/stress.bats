@@ -12,6 +12,8 @@ stress() {
 all_pass() {
     run -0 stress "$@"
     ((${#lines[@]} >= 24))
+    # Open MPI 4 has no put with a signal.
+    (($(open_mpi_major) > 4)) || output=${output//signals: not run/signals: ok}
     run -1 grep -v ': ok$' <<<"$output"
 }
 

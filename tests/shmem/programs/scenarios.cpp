@@ -188,8 +188,11 @@ void signals(Run& run) {
     const Symmetric arrivals(1);
     long expected = 0;
     for (const char* name : {"shmem_put64_signal", "shmem_put64_signal_nbi"}) {
-        // Open MPI 4 does not declare them, and the preload needs nothing of its own for them.
         auto* put = reinterpret_cast<PutWithSignal*>(::dlsym(RTLD_DEFAULT, name));
+        if (put == nullptr) {
+            run.was_possible = false; // Open MPI 4
+            return;
+        }
         const long stamp = new_stamp(run);
         const std::vector<long> outbox(Parcels::words_each, stamp);
         in_threads([&](int index) {

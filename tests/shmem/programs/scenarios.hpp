@@ -14,6 +14,7 @@ struct Run {
     int me;
     int pes;
     long wrong = 0;
+    bool was_possible = true; // with this library
 
     [[nodiscard]] int next() const { return (me + 1) % pes; }
 };

@@ -51,7 +51,7 @@ int main(int count, char** arguments) {
         }
         shmem_barrier_all();
         ::alarm(0);
-        std::printf("%s: ok\n", scenario.name.data());
+        std::printf("%s: %s\n", scenario.name.data(), run.was_possible ? "ok" : "not run");
         std::fflush(stdout);
     }
     shmem_finalize();
