@@ -19,14 +19,21 @@ void await_input(const Descriptor& source, const std::stop_token& stop,
 
 FolderWatch::FolderWatch(const Path& folder, std::uint32_t events)
     : events_(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+    add(folder, events);
+}
+
+void FolderWatch::add(const Path& folder, std::uint32_t events) const {
     ::inotify_add_watch(events_.get(), folder.c_str(), events);
 }
 
-void FolderWatch::await(const std::stop_token& stop, std::chrono::milliseconds at_most) const {
+bool FolderWatch::await(const std::stop_token& stop, std::chrono::milliseconds at_most) const {
     await_input(events_, stop, at_most);
     std::array<char, 65536> events{};
+    bool happened = false;
     while (::read(events_.get(), events.data(), events.size()) > 0) {
+        happened = true;
     }
+    return happened;
 }
 
 } // namespace fathom

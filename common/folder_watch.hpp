@@ -20,7 +20,11 @@ public:
     // `events` are those of inotify(7).
     explicit FolderWatch(const Path& folder, std::uint32_t events = IN_MOVED_TO);
 
-    void await(const std::stop_token& stop, std::chrono::milliseconds at_most) const;
+    // Watches one more, until it is removed.
+    void add(const Path& folder, std::uint32_t events) const;
+
+    // Says whether anything happened.
+    bool await(const std::stop_token& stop, std::chrono::milliseconds at_most) const;
 
 private:
     Descriptor events_;

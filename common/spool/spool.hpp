@@ -18,6 +18,7 @@ public:
 
     [[nodiscard]] Path pieces() const { return top_ / "pieces"; }
     [[nodiscard]] Path steps() const { return top_ / "steps"; }
+    [[nodiscard]] Path ended() const { return top_ / "ended"; }
     [[nodiscard]] Path summaries() const { return top_ / "summaries"; }
     [[nodiscard]] Path comments() const { return top_ / "comments"; }
 

@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace fathom {
 
@@ -15,9 +16,9 @@ std::vector<std::string> StepFolder::list(std::string_view prefix) const {
     return names;
 }
 
-Result<std::string> StepFolder::read(std::string_view name, std::size_t limit) const {
+Result<Descriptor> StepFolder::open(std::string_view name) const {
     const Path file = path / Path(name).filename();
-    const auto opened = open_file(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+    auto opened = open_file(file, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
     if (!opened) {
         return failure_of(opened);
     }
@@ -27,7 +28,18 @@ Result<std::string> StepFolder::read(std::string_view name, std::size_t limit) c
         facts.st_uid != step.job.uid) {
         return fail("{} is not a plain file of the job's user", file.native());
     }
-    return read_all(*opened, limit, file);
+    return opened;
+}
+
+Result<std::string> StepFolder::read(std::string_view name, std::size_t limit) const {
+    return open(name).and_then(
+        [&](const Descriptor& file) { return read_all(file, limit, path / name); });
+}
+
+std::string StepFolder::link_text(std::string_view name, std::size_t limit) const {
+    std::string text(limit, '\0');
+    const ssize_t size = ::readlink((path / Path(name).filename()).c_str(), text.data(), limit);
+    return text.substr(0, std::max<ssize_t>(size, 0));
 }
 
 } // namespace fathom

@@ -64,6 +64,10 @@ bool is_locked(const Path& note) {
 
 } // namespace
 
+std::string program_of(const StepFacts& step) {
+    return step.step_id == batch_step ? "the batch script" : step.name;
+}
+
 Result<LentFolder> LentFolder::create(const Spool& spool, const NodeStep& step) {
     struct stat service {};
     if (::stat(spool.steps().c_str(), &service) != 0) {
@@ -116,7 +120,9 @@ Result<std::vector<WaitingFolder>> waiting_folders(const Spool& spool, const War
         const bool running = held && !step;
         step = step ? step : read_note(note, warn);
         if (step) {
-            waiting.push_back({*step, {step->place, running, folder}});
+            waiting.push_back({*step,
+                               {step->place, running, folder, program_of(step->facts),
+                                step->facts.wait_status != 0}});
         } else {
             warn(fmt::format("{}: dropped a step with a damaged note", note.native()));
             remove_step_folder(folder);
@@ -129,6 +135,7 @@ void remove_step_folder(const Path& folder) {
     // The note goes first: with only half of its files, the step must not be collected again.
     ::unlink(note_of(folder, "running").c_str());
     ::unlink(note_of(folder, "ended").c_str());
+    ::unlink(note_for_user(folder).c_str());
     ::chmod(folder.c_str(), 0700);
     std::error_code ignored;
     std::filesystem::remove_all(folder, ignored);

@@ -6,6 +6,9 @@
 
 namespace fathom {
 
+// What a report calls the program that the step's tasks start with.
+std::string program_of(const StepFacts& step);
+
 // slurmstepd's hold on a folder. If slurmstepd dies, fathomd sees the lock go.
 class LentFolder {
 public:

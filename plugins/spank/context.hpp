@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/error.hpp"
+#include "common/files.hpp"
 #include "common/record/record.hpp"
 #include "common/settings.hpp"
 #include "plugins/spank/core.hpp"
@@ -40,6 +41,9 @@ struct Step {
     // step_folder_variable names to its tasks.
     bool wants_variance = false;
     bool wants_shmem = false;
+
+    // That folder, which root must not take from the job's environment. Empty if there is none.
+    Path folder;
 
     // The environment of the step's tasks; in begin_task, of that task alone.
     [[nodiscard]] std::optional<std::string> get(const char* variable) const;

@@ -10,7 +10,8 @@ namespace fathom::spank {
 
 // Features run in this order at every hook. The variance probe is preloaded ahead of the OpenSHMEM
 // library, so that it sees the program's own calls, and records follow from what the rest want.
-enum class Order { vfpga, variance, shmem, records };
+// The socket for obstacles is named after the folder that the records lend.
+enum class Order { vfpga, variance, shmem, records, obstacles };
 
 // One of `offers` that belongs to the feature.
 struct Option {

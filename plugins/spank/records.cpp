@@ -5,6 +5,7 @@
 #include "common/text.hpp"
 #include "plugins/spank/feature.hpp"
 #include "plugins/spank/summary.hpp"
+#include "spank/variance/analysis.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -91,6 +92,17 @@ void log_quietly(const Status& status) {
     }
 }
 
+void lend_folder(Step& step) {
+    if (auto lent = LentFolder::create(Spool(step.settings.spool), this_step)) {
+        folder = std::move(*lent);
+        step.folder = folder->path();
+        step.set(step_folder_variable, step.folder);
+    } else {
+        trouble = "the step got no folder in the spool: " + lent.error().message;
+        this_step.profile = variance::without_profile(this_step.place, trouble);
+    }
+}
+
 // Nothing here fails the step: a job is worth more than its record.
 Status begin_step(Step& step) {
     // An enclosing step's folder would have been inherited.
@@ -102,15 +114,13 @@ Status begin_step(Step& step) {
         this_step = describe(step);
         summary.begin_step(step);
         if (step.wants_variance || step.wants_shmem) {
-            if (auto lent = LentFolder::create(Spool(step.settings.spool), this_step)) {
-                folder = std::move(*lent);
-                step.set(step_folder_variable, folder->path());
-            } else {
-                trouble = lent.error().message;
-            }
+            lend_folder(step);
         }
         // The first node speaks for the step. The others add only failures and profiles.
-        return this_step.place.node_index == 0 ? spool(step) : Status();
+        const Status told =
+            this_step.place.node_index == 0 || this_step.profile ? spool(step) : Status();
+        this_step.profile.reset();
+        return told;
     });
     log_quietly(begun);
     return {};

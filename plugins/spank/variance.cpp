@@ -1,7 +1,7 @@
 // --variance: preloads the probe into a step's tasks, and has their call sites named afterwards.
 #include "common/installation.hpp"
 #include "common/process.hpp"
-#include "common/spool/step_folder.hpp"
+#include "common/spool/step_handover.hpp"
 #include "common/text.hpp"
 #include "plugins/spank/feature.hpp"
 #include "spank/preload/launch.hpp"
@@ -23,16 +23,14 @@ bool is_installed() {
 }
 
 Status begin_step(Step& step) {
-    const bool on = parse_switch(option_value("variance").value_or("off")).value_or(false);
-    step.wants_variance = on && is_installed();
+    step.wants_variance = parse_switch(option_value("variance").value_or("off")).value_or(false);
     return {};
 }
 
 // The probe makes this check for every later program, but is not there yet for the first.
-const variance::Obstacle* obstacle_of_task(const Step& step) {
-    char** words = step.arguments();
-    if (words == nullptr) {
-        return nullptr;
+const variance::Obstacle* obstacle_of_task(const Step& step, char** words) {
+    if (!is_installed()) {
+        return &variance::not_installed;
     }
     const std::string search_path = step.get("PATH").value_or("");
     return preload::obstacle_of({words[0], search_path.c_str(), words, step.environment()},
@@ -41,24 +39,30 @@ const variance::Obstacle* obstacle_of_task(const Step& step) {
 
 Status begin_task(Step& step) {
     step.unset(variance::srun_folder_variable);
-    const auto folder = step.get(step_folder_variable);
-    if (!step.wants_variance || !folder) {
-        if (user_chose("variance") && !is_installed() && step.get("SLURM_LOCALID") == "0") {
-            tell_user(fmt::format("--variance has no effect: {} lacks {}", step.node, probe));
-        }
+    char** words = step.arguments();
+    if (!step.wants_variance || step.folder.empty() || words == nullptr) {
         step.do_not_preload(probe);
         return {};
     }
+    if (user_chose("variance") && !is_installed() && step.get("SLURM_LOCALID") == "0") {
+        tell_user(fmt::format("--variance has no effect: {} lacks {}", step.node, probe));
+    }
     if (step.step_id < interactive_step) {
-        step.set(variance::srun_folder_variable, *folder);
+        step.set(variance::srun_folder_variable, step.folder);
     }
-    const variance::Obstacle* obstacle = obstacle_of_task(step);
+    step.preload(probe);
+    const char* folder = step.folder.c_str();
+    const std::string program =
+        program_of({.step_id = step.step_id, .name = Path(words[0]).filename()});
+    const variance::Obstacle* obstacle = obstacle_of_task(step, words);
     if (obstacle != nullptr) {
-        variance::note_obstacle(folder->c_str(), *obstacle);
-    }
-    if (preload::keeps_preload(obstacle)) {
-        step.preload(probe);
+        variance::note_obstacle(folder, *obstacle, program.c_str());
     } else {
+        // If the folder is out of reach, the probe will find that out too, and say so.
+        variance::make_note(variance::note_path(folder, variance::unreached, ::getpid()),
+                            variance::ProgramName(program));
+    }
+    if (!preload::keeps_preload(obstacle)) {
         step.do_not_preload(probe);
     }
     return {};
@@ -69,12 +73,11 @@ Status end_task(Step& step) {
     static std::uint32_t tasks_ended = 0;
     std::uint32_t tasks = 1;
     spank_get_item(step.handle, S_JOB_LOCAL_TASK_COUNT, &tasks);
-    const auto folder = step.get(step_folder_variable);
-    if (++tasks_ended != tasks || !step.wants_variance || !folder) {
+    if (++tasks_ended != tasks || !step.wants_variance || step.folder.empty() || !is_installed()) {
         return {};
     }
     const auto named =
-        output_of({library_folder() / "variance-sites", std::to_string(step.job.uid), *folder});
+        output_of({library_folder() / "variance-sites", std::to_string(step.job.uid), step.folder});
     // Not an error, which slurmstepd could show in the job's output. The report has addresses.
     if (!named) {
         slurm_info("fathom: %s", named.error().message.c_str());

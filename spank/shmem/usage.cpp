@@ -76,16 +76,30 @@ std::optional<ShmemUse> use_in_report(std::string_view bytes, bool step_is_runni
     return use;
 }
 
+Status take_ended_programs(const StepFolder& folder, EndedPrograms& ended) {
+    return ended.take(
+        folder, pe_report_prefix, sizeof(PeReport), [](const Result<std::string>& contents) {
+            return KeptFile{std::string(pe_report_prefix), contents.value_or("unreadable")};
+        });
+}
+
 ShmemUse collect_use(const StepFolder& folder) {
     std::vector<std::string> names = folder.list(pe_report_prefix);
     bool is_whole = names.size() <= most_reports;
     names.resize(std::min(names.size(), most_reports));
     ShmemUse node;
-    for (const std::string& name : names) {
-        const auto bytes = folder.read(name, sizeof(PeReport));
-        const auto use = bytes ? use_in_report(*bytes, folder.running) : std::nullopt;
+    const auto add = [&](std::string_view bytes, bool may_be_running) {
+        const auto use = use_in_report(bytes, may_be_running);
         is_whole = is_whole && use;
         merge(node, use.value_or(ShmemUse()));
+    };
+    for (const std::string& name : names) {
+        add(folder.read(name, sizeof(PeReport)).value_or(""), folder.running);
+    }
+    for (const KeptFile& file : folder.kept) {
+        if (file.kind == pe_report_prefix) {
+            add(file.bytes, false);
+        }
     }
     if (!is_whole && !folder.running) {
         node.notes.emplace_back("Some PEs left no readable report, and are not counted.");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/record/shmem_use.hpp"
-#include "common/spool/step_folder.hpp"
+#include "common/spool/ended_programs.hpp"
 
 #include <optional>
 #include <span>
@@ -12,6 +12,9 @@ namespace fathom::shmem {
 
 // One PE's use; nothing if the bytes are no report.
 std::optional<ShmemUse> use_in_report(std::string_view bytes, bool step_is_running);
+
+// On the node: moves the report of each program that has ended out of the job's memory.
+Status take_ended_programs(const StepFolder& folder, EndedPrograms& ended);
 
 ShmemUse collect_use(const StepFolder& folder);
 

@@ -3,12 +3,18 @@
 
 #include "common/error.hpp"
 #include "common/record/variance_report.hpp"
-#include "common/spool/step_folder.hpp"
+#include "common/spool/ended_programs.hpp"
 
 #include <span>
 #include <string>
 
 namespace fathom::variance {
+
+// On the node: reduces the file of each program that has ended, and removes it.
+Status take_ended_programs(const StepFolder& folder, EndedPrograms& ended);
+
+// What a node sends of a step that it could not measure. This alone may run in slurmstepd.
+fathom::NodeProfile without_profile(const StepOnNode& step, const std::string& reason);
 
 // On the node: checks the probe's files and packs them, with places and call sites resolved, into
 // a versioned profile. A folder with nothing usable gives a profile that says why.

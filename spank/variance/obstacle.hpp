@@ -1,26 +1,66 @@
-// What can keep the probe out of a program. Whoever meets an obstacle leaves an empty file of its
-// name in the step's folder, so that the report can give the reason.
+// What can keep the probe out of a program. Whoever meets an obstacle leaves a note in the step's
+// folder, so that the report can give the reason: a link PREFIX<name>.<number> whose target is the
+// program's name. A link takes no page and no descriptor.
 #pragma once
 
 #include "spank/preload/obstacle.hpp"
 
 #include <array>
+#include <string_view>
 
 namespace fathom::variance {
 
 using preload::Obstacle;
 
-inline constexpr Obstacle no_room{
-    "room", "the probe could not reserve 3 MB for a rank: the spool is full, or ulimit -f too low"};
-inline constexpr Obstacle too_many_programs{
-    "many", "a rank ran more programs in one step than the probe keeps files for"};
+inline constexpr std::string_view obstacle_prefix = "variance.obstacle.";
+inline constexpr std::size_t longest_program_name = 63;
+inline constexpr unsigned programs_named = 4; // for each obstacle
+
+inline constexpr Obstacle not_installed{"missing", "the node lacks the probe, variance_probe.so",
+                                        "the admin has to install it"};
+
 inline constexpr Obstacle unwatched_calls{
     "unwatched",
     "some calls could not be watched safely, and count as computation: those through a "
     "pointer to an MPI or OpenMP function, or from libraries opened with dlmopen"};
 
-inline constexpr std::array obstacles{&unwatched_calls,          &no_room,
-                                      &too_many_programs,        &preload::container,
-                                      &preload::foreign_program, &preload::static_program};
+// Slurm runs the prologs after the SPANK plugin's last hook, so nobody sees the environment that a
+// task gets. The plugin leaves the first of these notes, numbered by the task's process. The probe
+// makes it the second if it finds itself in a prolog, and removes it once it is in the task.
+inline constexpr Obstacle unreached{
+    "unreached", "the probe never arrived in a task, so Slurm or another plugin changed its "
+                 "LD_PRELOAD or put it in a container"};
+inline constexpr Obstacle prolog{
+    "prolog", "a TaskProlog or --task-prolog replaced or unset LD_PRELOAD for a task",
+    "have it print export LD_PRELOAD=$LD_PRELOAD:LIBRARY"};
+
+// What those two mean if a task failed.
+inline constexpr Obstacle unreached_or_failed{
+    "unreached", "a task could not be started, or failed where the probe had not arrived"};
+inline constexpr Obstacle prolog_or_failed{
+    "prolog", "a task never got past its TaskProlog or --task-prolog, could not be started, or "
+              "had its LD_PRELOAD replaced or unset by that prolog"};
+
+// In the order of the report.
+inline constexpr std::array obstacles{
+    &not_installed,
+    &prolog,
+    &unreached,
+    &unwatched_calls,
+    &preload::no_room,
+    &preload::file_size_limit,
+    &preload::no_descriptor,
+    &preload::no_address_space,
+    &preload::backlog,
+    &preload::dropped_preload,
+    &preload::dropped_folder,
+    &preload::static_program,
+    &preload::foreign_program,
+    &preload::privileged_program,
+    &preload::other_launcher,
+    &preload::clean_container,
+    &preload::hidden_folder,
+    &preload::container,
+};
 
 } // namespace fathom::variance

@@ -35,7 +35,7 @@ Samples profile_samples() {
     return samples;
 }
 
-// The probe's file has megabytes, nearly all unused. So the input is a list of changes to a sound
+// The probe's file is large, and nearly all unused. So the input is a list of changes to a sound
 // one, which name the words that it uses by their number, and any other beyond those.
 struct Change {
     std::uint32_t word;
@@ -54,7 +54,7 @@ std::vector<std::size_t> offsets_used_first(std::string_view file) {
 }
 
 void collect_recording(std::string_view changes) {
-    static const std::string sound = bytes_of(*disturbed_job().record(0));
+    static const std::string sound = disturbed_job().record(0);
     static const std::vector<std::size_t> offsets = offsets_used_first(sound);
     std::string file = sound;
     for (Change change{}; changes.size() >= sizeof change; changes.remove_prefix(sizeof change)) {

@@ -1,5 +1,6 @@
 // Step folders and profiles: recorded ones, and whatever a job or a disk may make of them.
 #include "spank/variance/analysis.hpp"
+#include "spank/variance/probe/recording_file.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/variance/simulation.hpp"
@@ -12,10 +13,6 @@
 
 namespace fathom::variance {
 namespace {
-
-std::string bytes_of(const Recording& recording) {
-    return {reinterpret_cast<const char*>(&recording), sizeof recording};
-}
 
 VarianceReport report_on(const test::Scratch& scratch, bool running = false) {
     StepFolder folder{{.node = "node1", .node_count = 1}, running, scratch.path()};
@@ -57,22 +54,30 @@ TEST_CASE("profiles of version 1, recorded from real programs, give their known 
 TEST_CASE("a running step and a killed rank are partial") {
     const test::Scratch scratch;
     auto recording = Simulation().record(0);
-    scratch.write("variance.rank.0.0", bytes_of(*recording));
+    scratch.write("variance.rank.0.0", recording);
     CHECK(!report_on(scratch).partial);
     CHECK(report_on(scratch, true).partial);
-    recording->finished = 0;
-    scratch.write("variance.rank.0.0", bytes_of(*recording));
+    header_of(recording).finished = 0;
+    scratch.write("variance.rank.0.0", recording);
     CHECK(report_on(scratch).partial);
     CHECK(report_on(scratch).observed.count() == Approx(10).epsilon(0.01));
 }
 
 TEST_CASE("a folder without a usable recording says why") {
     const test::Scratch scratch;
-    CHECK_THAT(report_on(scratch).not_profiled, test::contains("used MPI, OpenSHMEM, OpenMP"));
-    scratch.write("variance.obstacle.static", "");
-    CHECK_THAT(report_on(scratch).not_profiled, test::contains("linked statically"));
+    CHECK_THAT(report_on(scratch).not_profiled, test::contains("as far as the probe could see"));
+    std::filesystem::create_symlink("tool|\x1b", scratch.path() / "variance.obstacle.static.0");
+    std::filesystem::create_symlink("solver", scratch.path() / "variance.obstacle.dropped.0");
     scratch.write("variance.rank.0.0", "short");
-    CHECK_THAT(report_on(scratch).not_profiled, test::contains("wrong size"));
+    scratch.write("variance.rank.0.1", new_recording(0));
+    const std::string reasons = report_on(scratch).not_profiled;
+    CHECK_THAT(reasons,
+               test::contains("linked statically, so no library can be loaded into it (tool?\?)"));
+    CHECK_THAT(reasons, test::contains("without the probe in LD_PRELOAD (solver)"));
+    CHECK_THAT(reasons, test::contains("file is damaged"));
+    CHECK_THAT(reasons,
+               test::contains("too soon to be timed, or its threads hardly computed (solver)"));
+    CHECK_THAT(reasons, !test::contains("MPI"));
     CHECK_THAT(analyse(std::array<std::string, 1>{"fathom-variance 2\n"}).not_profiled,
                test::contains("later version"));
 }
@@ -80,15 +85,16 @@ TEST_CASE("a folder without a usable recording says why") {
 TEST_CASE("a thread that was caught merging its intervals is left out") {
     const test::Scratch scratch;
     auto recording = Simulation().record(0);
-    ++recording->series[0].halvings;
-    scratch.write("variance.rank.0.0", bytes_of(*recording));
+    Track& track = *map_track(header_of(recording), 0);
+    ++(GENERATE(true, false) ? track.halvings : track.is_halving);
+    scratch.write("variance.rank.0.0", recording);
     CHECK(report_on(scratch).ranks == 0);
 }
 
 TEST_CASE("control characters in a job's site names do not reach the report") {
     const test::Scratch scratch;
     const Simulation job{.effect = during(3, 5, 0, 0, {.io = 1})};
-    scratch.write("variance.rank.0.0", bytes_of(*job.record(0)));
+    scratch.write("variance.rank.0.0", job.record(0));
     scratch.write("variance.sites", "solver+0x10\tsave\x1b[2J\xff\n");
     CHECK(report_on(scratch).regions.at(0).call_site == "save?[2J?");
 }
@@ -97,7 +103,7 @@ TEST_CASE("mutated recordings give a sensible report") {
     const test::Scratch scratch;
     const Simulation job{
         .seconds = 1, .counters = true, .effect = during(0.3, 0.8, 0, 0, {.denied = 1})};
-    const std::string sound = bytes_of(*job.record(0));
+    const std::string sound = job.record(0);
     // Most of the file is unused, so the words to change are drawn from those that are set.
     std::vector<std::size_t> used;
     for (std::size_t offset = 8; offset < sound.size(); offset += 4) {

@@ -2,6 +2,7 @@
 #include "tests/variance/simulation.hpp"
 
 #include "spank/variance/analysis/node_profiler.hpp"
+#include "spank/variance/probe/recording_file.hpp"
 #include "spank/variance/probe/track_writer.hpp"
 #include "spank/variance/topdown.hpp"
 
@@ -75,7 +76,33 @@ Series& add_series(TrackWriter& writer, std::uint32_t from, std::uint32_t to) {
 
 } // namespace
 
-std::unique_ptr<Recording> Simulation::record(std::uint32_t rank) const {
+// In place of the probe's own, which map files and leave notes.
+Track* map_track(Recording& recording, std::uint32_t track) {
+    return reinterpret_cast<Track*>(reinterpret_cast<char*>(&recording) + offset_of_track(track));
+}
+
+void note_no_room() {
+    throw std::runtime_error("a page could not be reserved");
+}
+
+Recording& header_of(std::string& file) {
+    return *reinterpret_cast<Recording*>(file.data());
+}
+
+std::string new_recording(std::uint32_t rank) {
+    std::string file(first_part_size, '\0');
+    Recording& recording = header_of(file);
+    recording.magic = recording_magic;
+    recording.model = static_cast<std::uint32_t>(Model::mpi);
+    recording.rank = rank;
+    recording.finished = recording.track_count = recording.module_count = 1;
+    recording.allowed_cpus = 1;
+    std::strcpy(recording.program.data(), "solver");
+    std::strcpy(recording.modules[0].path.data(), "/opt/solver");
+    return file;
+}
+
+std::string Simulation::record(std::uint32_t rank) const {
     while (slowest.size() < static_cast<std::size_t>(std::lround(seconds / tick))) {
         const double time = static_cast<double>(slowest.size()) * tick;
         float& longest = slowest.emplace_back();
@@ -84,15 +111,10 @@ std::unique_ptr<Recording> Simulation::record(std::uint32_t rank) const {
             longest = std::max(longest, computation_of(what) + writing + what.io);
         }
     }
-    auto recording = std::make_unique<Recording>();
-    recording->magic = recording_magic;
-    recording->model = static_cast<std::uint32_t>(Model::mpi);
-    recording->rank = rank;
-    recording->finished = recording->track_count = recording->module_count = 1;
+    std::string file = new_recording(rank);
+    Recording* recording = &header_of(file);
     recording->has_counters = counters ? 1 : 0;
-    recording->allowed_cpus = 1;
     recording->first_allowed_cpu = recording->last_allowed_cpu = rank % ranks_per_node;
-    std::strcpy(recording->modules[0].path.data(), "/opt/solver");
 
     TrackWriter writer(*recording, 0, epoch);
     Series& write = add_series(writer, 0x30, 0x10);
@@ -126,7 +148,7 @@ std::unique_ptr<Recording> Simulation::record(std::uint32_t rank) const {
         }
         writer.advance(measured, epoch + time + tick, recording->first_allowed_cpu);
     }
-    return recording;
+    return file;
 }
 
 std::vector<std::string> Simulation::profiles() const {
@@ -135,9 +157,9 @@ std::vector<std::string> Simulation::profiles() const {
     for (std::uint32_t first = 0; first < ranks; first += ranks_per_node) {
         NodeProfile profile{.node = fmt::format("node{}", first / ranks_per_node + 1),
                             .node_count = ranks / ranks_per_node};
-        NodeProfiler profiler(profile, places, "solver+0x10\tsave (io.c:7)\n");
+        NodeProfiler profiler(profile, "solver+0x10\tsave (io.c:7)\n");
         for (std::uint32_t rank = first; rank < first + ranks_per_node; ++rank) {
-            profiler.add(*record(rank));
+            profiler.add(profile_of(read_recording(record(rank)).value(), places));
         }
         packed.push_back(pack(profile));
     }

@@ -5,7 +5,6 @@
 #include "spank/variance/recording.hpp"
 
 #include <functional>
-#include <memory>
 
 namespace fathom::variance {
 
@@ -37,7 +36,8 @@ struct Simulation {
         return Effect();
     };
 
-    [[nodiscard]] std::unique_ptr<Recording> record(std::uint32_t rank) const;
+    // The bytes of that rank's file.
+    [[nodiscard]] std::string record(std::uint32_t rank) const;
 
     // Packed, one for each node.
     [[nodiscard]] std::vector<std::string> profiles() const;
@@ -45,6 +45,10 @@ struct Simulation {
     // The longest iteration of any rank at each tick, once it is known.
     mutable std::vector<float> slowest;
 };
+
+// An empty file of a rank with one thread, in the program /opt/solver, to write to.
+std::string new_recording(std::uint32_t rank);
+Recording& header_of(std::string& file);
 
 // The effect on some ranks from `begin` to `end`.
 inline auto during(double begin, double end, std::uint32_t first, std::uint32_t last, Effect what) {

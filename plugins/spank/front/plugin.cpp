@@ -45,6 +45,13 @@ bool load_core() {
 }
 
 int on_option(int offer, const char* value, int remote) {
+    // scrontab parses the options of plugins, but neither finishes them nor sends them with a job.
+    if (std::strcmp(program_invocation_short_name, "scrontab") == 0) {
+        slurm_error("fathom: Slurm does not pass --%s on from #SCRON lines; give it to srun or "
+                    "sbatch in the entry's command",
+                    offers[offer].name);
+        return -1;
+    }
     return load_core() ? core->take_option(offer, value, remote) : 0;
 }
 

@@ -1,47 +1,43 @@
 // Keeps this PE's report, and writes it into the step's folder.
 #include "spank/shmem/preload/report.hpp"
 
-#include "common/spool/step_folder.hpp"
+#include "spank/preload/aside.hpp"
+#include "spank/preload/launch.hpp"
+#include "spank/preload/step_file.hpp"
 #include "spank/shmem/preload/direct.hpp"
 #include "spank/shmem/preload/mutex.hpp"
 #include "spank/shmem/preload/pool.hpp"
 #include "spank/shmem/preload/threads.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <climits>
-#include <cstdio>
-#include <cstdlib>
 #include <ctime>
+#include <utility>
 
 namespace fathom::shmem::report {
 namespace {
 
 constexpr std::time_t seconds_between_writes = 2;
 
+// Of a rank's reports that fathomd has yet to take, each of which has a page.
+constexpr std::size_t most_waiting = std::size_t{256} << 10;
+
 constinit PeReport kept;
 constinit std::atomic<std::uint64_t> noted = bit_of(Fact::running);
 constinit std::atomic<std::time_t> written_at = 0;
 constinit Mutex mutex;
-constinit std::array<char, PATH_MAX> path{};
+constinit std::byte* file = nullptr;
+constinit bool has_tried = false;
 
-// Anew for each write: a program may close a descriptor that it does not know, and reuse it.
-int open_file() {
-    if (path.front() != '\0') {
-        return ::open(path.data(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
-    }
-    const char* folder = std::getenv(step_folder_variable);
+// Null if the PE has to go without a report.
+std::byte* create_file() {
+    const char* folder = preload::value_in(environ, preload::folder_variable);
     if (folder == nullptr) {
-        return -1;
+        return nullptr;
     }
-    std::snprintf(path.data(), path.size(), "%s/%sXXXXXX", folder, pe_report_prefix.data());
-    const int file = ::mkostemp(path.data(), O_CLOEXEC);
-    if (file >= 0) {
-        ::fchmod(file, 0640);
-    }
-    return file;
+    preload::PathText path;
+    std::byte* memory =
+        preload::create_step_file(folder, pe_report_prefix, sizeof(PeReport), most_waiting, path)
+            .memory;
+    return memory != nullptr && preload::reserve(memory, 0, sizeof(PeReport)) ? memory : nullptr;
 }
 
 } // namespace
@@ -71,9 +67,11 @@ void write() {
     kept.contexts = pool::lanes_used();
     kept.direct = direct::in_effect();
     written_at = std::time(nullptr);
-    if (const int file = open_file(); file >= 0) {
-        [[maybe_unused]] const auto written = ::write(file, &kept, sizeof(kept));
-        ::close(file);
+    if (!std::exchange(has_tried, true)) {
+        preload::on_own_stack([] { preload::with_own_descriptors([] { file = create_file(); }); });
+    }
+    if (file != nullptr) {
+        std::memcpy(file, &kept, sizeof(kept));
     }
     errno = programs_errno;
 }

@@ -1,6 +1,8 @@
 // What the user can do about a report, and what it could not see.
 #include "spank/variance/analysis/advice.hpp"
 
+#include "spank/variance/analysis/reasons.hpp"
+
 #include <algorithm>
 
 namespace fathom::variance {
@@ -139,33 +141,32 @@ std::string on_missing_ranks(const Job& job, const VarianceReport&) {
     if (job.has_all_ranks || !job.has_all_nodes) {
         return "";
     }
-    return fmt::format(
-        "This step has profiles of only {} of the program's ranks. Ranks that a launcher "
-        "starts through ssh are out of the probe's reach; srun's are not.",
-        job.ranks);
+    return fmt::format("This step has profiles of only {} of the program's ranks.{}", job.ranks,
+                       reasons_of(job).empty()
+                           ? " Ranks that a launcher starts through ssh are out of the "
+                             "probe's reach; srun's are not."
+                           : "");
 }
 
-std::string on_obstacles(const Job& job, const VarianceReport&) {
-    const auto node = std::ranges::find_if(job.nodes, [](const NodeProfile& profile) {
-        return profile.incomplete && !profile.obstacle.empty();
-    });
-    if (node == job.nodes.end()) {
-        return "";
+std::string on_reason(const Reason& reason) {
+    if (reason.first_node.empty()) {
+        return fmt::format("Something was not profiled: {}.", reason.text);
     }
-    return fmt::format("Something on {} was not profiled: {}.", node->node, node->obstacle);
+    return fmt::format("Something on {}{} was not profiled: {}.", reason.first_node,
+                       reason.node_count > 1 ? " and elsewhere" : "", reason.text);
 }
 
 } // namespace
 
 std::vector<std::string> advise(const Job& job, const VarianceReport& report) {
     std::vector<std::string> advice;
-    for (const Adviser adviser :
-         {on_shared_cores, on_crowded_threads, on_cause, on_imbalance, on_steady_io, on_coverage,
-          on_unsteady_rank, on_missing_ranks, on_obstacles}) {
+    for (const Adviser adviser : {on_shared_cores, on_crowded_threads, on_cause, on_imbalance,
+                                  on_steady_io, on_coverage, on_unsteady_rank, on_missing_ranks}) {
         if (std::string sentence = adviser(job, report); !sentence.empty()) {
             advice.push_back(std::move(sentence));
         }
     }
+    std::ranges::transform(reasons_of(job), std::back_inserter(advice), on_reason);
     return advice;
 }
 

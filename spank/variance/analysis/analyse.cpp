@@ -4,6 +4,7 @@
 #include "spank/variance/analysis/advice.hpp"
 #include "spank/variance/analysis/heat_maps.hpp"
 #include "spank/variance/analysis/peers.hpp"
+#include "spank/variance/analysis/reasons.hpp"
 #include "spank/variance/analysis/regions.hpp"
 
 #include <algorithm>
@@ -16,20 +17,15 @@ constexpr std::size_t max_regions = 32;
 // With less coverage, finding nothing says nothing.
 constexpr double least_coverage = 0.2;
 
-std::string why_no_rows(const Job& job) {
-    for (const NodeProfile& node : job.nodes) {
-        if (!node.obstacle.empty()) {
-            return node.obstacle;
-        }
+// Adds the nodes' reasons to the analysis's own, if it has one.
+std::string why_not_profiled(const Job& job, std::string text) {
+    for (const Reason& reason : reasons_of(job)) {
+        text += (text.empty() ? "" : "; ") + reason.text;
     }
-    if (!job.problem.empty()) {
-        return job.problem;
+    if (!text.empty()) {
+        return text;
     }
-    if (job.nodes.empty()) {
-        return "no node's profile has arrived";
-    }
-    return "no program that the probe could reach used MPI, OpenSHMEM, OpenMP or thread "
-           "synchronisation for long enough";
+    return job.nodes.empty() ? "no node's profile has arrived" : "the probe recorded nothing";
 }
 
 bool is_partial(const Job& job) {
@@ -97,7 +93,7 @@ VarianceReport analyse(std::span<const std::string> node_profiles) {
     Job job = assemble(node_profiles);
     VarianceReport report{.partial = is_partial(job)};
     if (job.rows.empty()) {
-        report.not_profiled = why_no_rows(job);
+        report.not_profiled = why_not_profiled(job, "");
         return report;
     }
     compare_with_peers(job);
@@ -108,9 +104,10 @@ VarianceReport analyse(std::span<const std::string> node_profiles) {
     report.ranks = job.ranks;
     add_totals(job, slowdowns, report);
     if (slowdowns.empty() && report.covered < least_coverage * report.observed) {
-        report.not_profiled = fmt::format(
-            "too few repeats: only {:.0f}% of the time went to work that recurs with a steady size",
-            100 * (report.covered / report.observed));
+        report.not_profiled =
+            why_not_profiled(job, fmt::format("too few repeats: only {:.0f}% of the time went to "
+                                              "work that recurs with a steady size",
+                                              100 * (report.covered / report.observed)));
         return report;
     }
     name_culprit(job, slowdowns, report);

@@ -2,11 +2,11 @@
 #include "spank/variance/analysis/baselines.hpp"
 
 #include "spank/variance/analysis/diagnosis.hpp"
-#include "spank/variance/analysis/recording_reader.hpp"
 #include "spank/variance/analysis/statistics.hpp"
 
 #include <algorithm>
 #include <optional>
+#include <span>
 
 namespace fathom::variance {
 namespace {
@@ -34,7 +34,7 @@ constexpr std::size_t workloads_kept = 16;
 
 // The computation or the calls of one series.
 struct Cluster {
-    const Series& series;
+    const TimeSeries& series;
     bool is_computation;
 
     [[nodiscard]] float time(std::size_t interval) const {
@@ -143,9 +143,8 @@ void add_workload(std::vector<Workload>& workloads, const Workload& more) {
 
 class Judge {
 public:
-    Judge(const Recording& recording, std::uint32_t track) : recording_(recording) {
-        const Track& thread = recording.tracks[track];
-        for (const Interval& interval : std::span(thread.intervals).first(thread.interval_count)) {
+    Judge(const Program& recording, std::uint32_t track) : recording_(recording) {
+        for (const Interval& interval : recording.threads[track].intervals) {
             Period& period = thread_.periods.emplace_back(Period{interval.measured});
             period.judged[Judged::uncovered_computation] = period[Measure::computation];
             period.cpu = static_cast<std::uint16_t>(interval.cpu);
@@ -212,25 +211,23 @@ private:
 
 } // namespace
 
-JudgedThread judge_thread(const Recording& recording, std::uint32_t track,
+JudgedThread judge_thread(const Program& recording, std::uint32_t track,
                           const SiteIndex& site_index) {
     Judge judge(recording, track);
     // How long a call waits for peers depends on what came before it. IO depends on its size alone.
-    std::map<std::array<std::uint32_t, 3>, Series> io_calls;
-    for (const Series& series : series_of(recording)) {
-        if (series.owner != track + 1) {
-            continue;
-        }
+    std::map<std::array<std::uint32_t, 3>, TimeSeries> io_calls;
+    for (const TimeSeries& series : recording.threads[track].series) {
         judge.compare({series, true});
         if (series.is_io == 0) {
             judge.compare({series, false});
             continue;
         }
-        Series& calls = io_calls[{series.to.module, series.to.offset, series.size_class}];
+        TimeSeries& calls = io_calls[{series.to.module, series.to.offset, series.size_class}];
         calls.from = calls.to = series.to;
         calls.size_class = series.size_class;
         calls.is_io = 1;
-        for (std::size_t index = 0; index < max_intervals; ++index) {
+        calls.intervals.resize(series.intervals.size());
+        for (std::size_t index = 0; index < series.intervals.size(); ++index) {
             calls.intervals[index].add(series.intervals[index]);
         }
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "spank/variance/analysis/profile.hpp"
-#include "spank/variance/recording.hpp"
+#include "spank/variance/analysis/recording_reader.hpp"
 
 #include <functional>
 
@@ -16,7 +16,7 @@ struct JudgedThread {
     std::vector<Workload> workloads;
 };
 
-JudgedThread judge_thread(const Recording& recording, std::uint32_t track,
+JudgedThread judge_thread(const Program& recording, std::uint32_t track,
                           const SiteIndex& site_index);
 
 } // namespace fathom::variance

@@ -1,10 +1,9 @@
 // From the files in a step's folder to the node's profile.
 #include "spank/variance/analysis.hpp"
 
-#include "common/installation.hpp"
 #include "spank/variance/analysis/node_profiler.hpp"
-#include "spank/variance/analysis/recording_reader.hpp"
-#include "spank/variance/obstacle.hpp"
+#include "spank/variance/analysis/reasons.hpp"
+#include "spank/variance/analysis/wanted_sites.hpp"
 
 #include <algorithm>
 
@@ -12,28 +11,69 @@ namespace fathom::variance {
 namespace {
 
 constexpr std::size_t largest_site_names = 4 << 20;
+constexpr std::size_t most_reasons_of_programs = 4;
 
-std::string explain(const Obstacle& obstacle, const StepFolder& folder) {
-    if (&obstacle != &preload::container) {
-        return obstacle.reason;
-    }
-    return fmt::format("{}; to profile it, add --bind {},{}", obstacle.reason,
-                       library_folder().native(), folder.path.parent_path().native());
+// Kept apart, so that a script's tools take no room from its parallel programs.
+constexpr std::string_view parallel_kind = "variance.parallel";
+constexpr std::string_view other_kind = "variance.other";
+
+NodeProfile part_of(const Result<Program>& program) {
+    static const Places places;
+    return program ? profile_of(*program, places)
+                   : NodeProfile{.incomplete = true, .reasons = {program.error().message}};
 }
 
-void add_obstacle(const StepFolder& folder, NodeProfile& profile) {
-    const auto names = folder.list(obstacle_prefix);
-    for (const Obstacle* obstacle : obstacles) {
-        if (std::ranges::count(names, std::string(obstacle_prefix) + obstacle->name) > 0) {
-            profile.obstacle = explain(*obstacle, folder);
-            // The others may have met only some tool of a script.
-            profile.incomplete |= obstacle == &no_room || obstacle == &too_many_programs;
-            return;
+bool is_parallel(const NodeProfile& part) {
+    return !part.timelines.empty() && part.timelines.front().model != Model::threads;
+}
+
+// A profile for each program, the parallel ones first. Says whether those are all.
+bool gather_parts(const StepFolder& folder, std::vector<NodeProfile>& parts) {
+    auto names = folder.list(recording_prefix);
+    bool has_all = names.size() <= max_processes;
+    names.resize(std::min(names.size(), max_processes));
+    for (const std::string& name : names) {
+        parts.push_back(part_of(folder.read(name, largest_recording).and_then(read_recording)));
+    }
+    for (const KeptFile& file : folder.kept) {
+        if (file.kind == parallel_kind || file.kind == other_kind) {
+            auto part = unpack(file.bytes);
+            has_all = has_all && part;
+            parts.push_back(std::move(part).value_or(NodeProfile()));
+        }
+    }
+    std::ranges::stable_partition(parts, is_parallel);
+    return has_all;
+}
+
+// A launcher's idle threads matter only if there is nothing else to tell.
+void add_reasons_of(const std::vector<NodeProfile>& parts, NodeProfile& profile) {
+    for (const NodeProfile& part : parts) {
+        profile.incomplete |= part.incomplete;
+        for (const std::string& reason : part.reasons) {
+            if ((part.incomplete || profile.timelines.empty()) &&
+                profile.reasons.size() < most_reasons_of_programs &&
+                std::ranges::count(profile.reasons, reason) == 0) {
+                profile.reasons.push_back(reason);
+            }
         }
     }
 }
 
 } // namespace
+
+Status take_ended_programs(const StepFolder& folder, EndedPrograms& ended) {
+    return ended.take(
+        folder, recording_prefix, largest_recording, [&](const Result<std::string>& contents) {
+            const auto program = contents.and_then(read_recording);
+            if (program && folder.running) {
+                leave_sites(folder, *program);
+            }
+            const NodeProfile part = part_of(program);
+            return KeptFile{std::string(is_parallel(part) ? parallel_kind : other_kind),
+                            pack(part)};
+        });
+}
 
 std::string collect_profile(const StepFolder& folder) {
     NodeProfile profile{
@@ -41,27 +81,23 @@ std::string collect_profile(const StepFolder& folder) {
         .node_count = folder.step.node_count,
         .incomplete = folder.running,
     };
-    add_obstacle(folder, profile);
-    auto names = folder.list(recording_prefix);
-    if (names.empty()) {
-        return pack(profile);
-    }
-    if (names.size() > max_processes) {
-        names.resize(max_processes);
-        profile.incomplete = true;
-    }
-    static const Places places;
-    NodeProfiler profiler(profile, places,
-                          folder.read(site_names_file, largest_site_names).value_or(""));
-    for (const std::string& name : names) {
-        const auto recording = folder.read(name, sizeof(Recording)).and_then(read_recording);
-        if (recording) {
-            profiler.add(**recording);
+    std::vector<NodeProfile> parts;
+    bool has_all = gather_parts(folder, parts);
+    NodeProfiler profiler(profile, folder.read(site_names_file, largest_site_names).value_or(""));
+    for (const NodeProfile& part : parts) {
+        if (profile.timelines.size() + part.timelines.size() <= max_processes) {
+            profiler.add(part);
         } else {
-            profile.incomplete = true;
-            profile.obstacle = recording.error().message;
+            has_all = false;
         }
     }
+    add_reasons_of(parts, profile);
+    if (!has_all) {
+        profile.incomplete = true;
+        profile.reasons.push_back(fmt::format(
+            "the step ran more programs than a node's profile holds, which is {}", max_processes));
+    }
+    add_reasons(folder, profile);
     return pack(profile);
 }
 

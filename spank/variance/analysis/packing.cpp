@@ -2,6 +2,8 @@
 // little-endian, and sums keep the upper 16 bits of their float, which is exact to 0.4%.
 #include "spank/variance/analysis/profile.hpp"
 
+#include "common/text.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -13,10 +15,14 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view signature = "fathom-variance 1\n";
-constexpr std::size_t max_text = 1024;
+constexpr std::size_t max_text = 4096;
 constexpr std::size_t max_labels = 65535;
 constexpr std::size_t max_workloads = 64;
 constexpr float largest_sum = 1e20F;
+
+char printable(char letter) {
+    return letter >= ' ' && letter <= '~' ? letter : '?';
+}
 
 struct Writer {
     std::string bytes{signature};
@@ -32,6 +38,13 @@ struct Writer {
     void list(const auto& items, std::size_t, auto each) {
         number(static_cast<std::uint32_t>(items.size()));
         std::ranges::for_each(items, each);
+    }
+    void texts(const std::vector<std::string>& all) {
+        std::string joined;
+        for (const std::string& each : all) {
+            joined += joined.empty() ? each : separator + each;
+        }
+        text(joined);
     }
     void places(const std::map<std::uint16_t, std::string>& all) {
         list(all, max_labels, [&](const auto& place) {
@@ -66,7 +79,7 @@ struct Reader {
     void text(std::string& value) {
         list(value, max_text, [&](char& letter) {
             number(letter);
-            letter = letter >= ' ' && letter <= '~' ? letter : '?';
+            letter = printable(letter);
         });
     }
     void list(auto& items, std::size_t limit, auto each) {
@@ -75,6 +88,13 @@ struct Reader {
         damaged = damaged || count > std::min(limit, bytes.size());
         items.resize(damaged ? 0 : count);
         std::ranges::for_each(items, each);
+    }
+    void texts(std::vector<std::string>& all) {
+        std::string joined;
+        text(joined);
+        for (const std::string_view each : split(joined, {&separator, 1})) {
+            all.emplace_back(each);
+        }
     }
     void places(std::map<std::uint16_t, std::string>& all) {
         std::vector<std::pair<std::uint16_t, std::string>> pairs;
@@ -130,7 +150,7 @@ void transfer(auto& stream, auto& profile) {
     stream.text(profile.node);
     stream.number(profile.node_count);
     stream.flag(profile.incomplete);
-    stream.text(profile.obstacle);
+    stream.texts(profile.reasons);
     stream.list(profile.sites, max_labels, [&](auto& site) { stream.text(site); });
     stream.places(profile.places);
     stream.list(profile.timelines, max_processes,
@@ -150,6 +170,14 @@ bool is_sound(const Timeline& timeline, const NodeProfile& profile) {
 }
 
 } // namespace
+
+std::string plain(std::string_view text) {
+    std::string result;
+    for (const char letter : text) {
+        result += letter != separator ? printable(letter) : '?';
+    }
+    return result;
+}
 
 std::string pack(const NodeProfile& profile) {
     Writer writer;

@@ -89,12 +89,18 @@ std::uint32_t level_for(double seconds);
 struct NodeProfile {
     std::string node;
     std::uint32_t node_count = 0;
-    bool incomplete = false; // still running, or with a file that could not be used
-    std::string obstacle;    // what kept the probe out of a program
+    bool incomplete = false;          // still running, or with a file that could not be used
+    std::vector<std::string> reasons; // why something was not profiled; each is plain
     std::vector<std::string> sites{""};
     std::map<std::uint16_t, std::string> places; // by CPU
     std::vector<Timeline> timelines;
 };
+
+// Parts the reasons of a packed profile, and the two addresses of a site that has no name yet.
+inline constexpr char separator = '|';
+
+// With "?" for the separator, and for anything but printable ASCII.
+std::string plain(std::string_view text);
 
 std::string pack(const NodeProfile& profile);
 Result<NodeProfile> unpack(std::string_view bytes);

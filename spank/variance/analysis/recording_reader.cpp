@@ -4,7 +4,7 @@
 #include "spank/variance/analysis/profile.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <span>
 
 namespace fathom::variance {
 namespace {
@@ -21,81 +21,124 @@ void make_sane(auto& tally) {
     }
 }
 
-void check_track(Track& track) {
-    const bool started = track.start > 0 && track.start < latest_time;
-    const std::uint32_t claimed = started ? std::min(track.interval_count, max_intervals) : 0;
+// Zeroes where the file is too short, as it is for a thread that found no room.
+template <typename Value>
+Value value_at(std::string_view bytes, std::size_t offset) {
+    std::array<char, sizeof(Value)> copy{};
+    bytes.substr(std::min(offset, bytes.size())).copy(copy.data(), copy.size());
+    return std::bit_cast<Value>(copy);
+}
+
+void make_sane(Fragments& fragments) {
+    make_sane(fragments.count);
+    make_sane(fragments.computation);
+    make_sane(fragments.call);
+}
+
+void make_sane(Counters& counters) {
+    make_sane(counters.cycles);
+    make_sane(counters.instructions);
+    make_sane(counters.all_cycles);
+    make_sane(counters.all_instructions);
+}
+
+std::vector<Interval> intervals_of(const Track& track) {
+    std::vector<Interval> intervals;
+    const std::uint32_t claimed =
+        std::min(track.closed_count, max_intervals - 1) + (track.is_cut_short != 0 ? 0 : 1);
     double previous_end = track.start;
-    for (track.interval_count = 0; track.interval_count < claimed; ++track.interval_count) {
-        Interval& interval = track.intervals[track.interval_count];
+    for (Interval interval : std::span(track.intervals).first(claimed)) {
         make_sane(interval.measured);
-        if (!(interval.end > previous_end && interval.end < latest_time) ||
+        if (!(previous_end > 0 && interval.end > previous_end && interval.end < latest_time) ||
             interval.measured[Measure::wall] <= 0) {
             break;
         }
         previous_end = interval.end;
+        intervals.push_back(interval);
     }
+    return intervals;
 }
 
-void check_series(Series& series, Recording& recording) {
-    if (series.owner == 0 || series.owner > max_tracks) {
-        series = {};
-        return;
+// False if the cells do not belong to these intervals.
+bool read_cells(const Track& track, std::string_view cells, Thread& thread) {
+    std::size_t next = 0;
+    for (std::size_t index = 0; index < track.closed_count && index < thread.intervals.size();
+         ++index) {
+        const std::size_t end = thread.intervals[index].cells_end;
+        for (; next < std::min(end, cells.size() / sizeof(Cell)); ++next) {
+            const auto cell = value_at<Cell>(cells, next * sizeof(Cell));
+            if (cell.generation != track.halvings % Cell::generations) {
+                return false;
+            }
+            // The series may be younger than the copy of their number.
+            if (cell.series < thread.series.size()) {
+                thread.series[cell.series].intervals[index] = cell.fragments();
+            }
+        }
     }
-    Track& track = recording.tracks[series.owner - 1];
-    // A series that is only just being set up has no fragments yet.
-    const bool used = std::ranges::any_of(series.intervals, &Fragments::count);
-    if (used && series.halvings != track.halvings) {
-        track.interval_count = 0;
+    return true;
+}
+
+Thread read_thread(std::string_view part, bool has_counters, std::uint32_t most_series) {
+    const auto track = value_at<Track>(part, 0);
+    Thread thread{track.start, intervals_of(track)};
+    const std::size_t count = thread.intervals.size();
+    if (has_counters) {
+        thread.counters.assign(track.counters.begin(), track.counters.begin() + count);
+        std::ranges::for_each(thread.counters, [](Counters& counters) { make_sane(counters); });
     }
-    for (Fragments& fragments : series.intervals) {
-        make_sane(fragments.count);
-        make_sane(fragments.computation);
-        make_sane(fragments.call);
+    for (const Series& series :
+         std::span(track.series).first(std::min(track.series_count, most_series))) {
+        TimeSeries& read =
+            thread.series.emplace_back(TimeSeries{series, std::vector<Fragments>(count)});
+        make_sane(read.open);
+        if (count > track.closed_count) {
+            read.intervals.back() = read.open;
+        }
     }
+    const std::string_view cells = part.substr(std::min(sizeof(Track), part.size()));
+    return track.is_halving == 0 && read_cells(track, cells, thread) ? thread : Thread();
 }
 
 } // namespace
 
-Result<std::unique_ptr<Recording>> read_recording(std::string_view bytes) {
-    if (bytes.size() != sizeof(Recording)) {
-        return fail("the probe's file has the wrong size");
+Result<Program> read_recording(std::string_view bytes) {
+    Program program{value_at<Recording>(bytes, 0)};
+    if (program.magic == 0) {
+        return Program();
     }
-    auto recording = std::make_unique<Recording>();
-    std::memcpy(static_cast<void*>(recording.get()), bytes.data(), bytes.size());
-    if (recording->magic != recording_magic || recording->rank >= max_ranks ||
-        recording->model > static_cast<std::uint32_t>(Model::shmem)) {
+    if (program.magic != recording_magic || bytes.size() < first_part_size ||
+        program.rank >= max_ranks || program.model > static_cast<std::uint32_t>(Model::shmem)) {
         return fail("the probe's file is damaged, or from another version of Fathom");
     }
-    for (Module& module : recording->modules) {
+    program.program.back() = '\0';
+    for (Module& module : program.modules) {
         module.path.back() = '\0';
     }
-    for (Counters& counters : recording->counters) {
-        make_sane(counters.cycles);
-        make_sane(counters.instructions);
-        make_sane(counters.all_cycles);
-        make_sane(counters.all_instructions);
+    std::uint32_t series_left = max_series;
+    for (std::uint32_t track = 0; track < std::min(program.track_count, max_tracks); ++track) {
+        const std::size_t offset = offset_of_track(track);
+        program.threads.push_back(
+            read_thread(bytes.substr(std::min(offset, bytes.size()), end_of_track(track) - offset),
+                        track == 0 && program.has_counters != 0, series_left));
+        series_left -= program.threads.back().series.size();
     }
-    std::ranges::for_each(recording->tracks, check_track);
-    for (std::size_t index = 0; index < series_of(*recording).size(); ++index) {
-        check_series(recording->series[index], *recording);
-    }
-    return recording;
+    return program;
 }
 
-std::span<const Track> tracks_of(const Recording& recording) {
-    return {recording.tracks.data(), std::min(recording.track_count, max_tracks)};
-}
-
-std::span<const Series> series_of(const Recording& recording) {
-    return {recording.series.data(), std::min(recording.series_count, max_series)};
+const Module* module_of(const Recording& recording, Site site) {
+    const bool is_known =
+        site.module < max_modules && recording.modules[site.module].path[0] != '\0';
+    return is_known ? &recording.modules[site.module] : nullptr;
 }
 
 std::string address_of(const Recording& recording, Site site) {
-    if (site.module >= max_modules || recording.modules[site.module].path[0] == '\0') {
-        return "";
-    }
-    const std::string_view path = recording.modules[site.module].path.data();
-    return fmt::format("{}+{:#x}", path.substr(path.rfind('/') + 1), site.offset);
+    const Module* module = module_of(recording, site);
+    return module != nullptr ? address_of(module->path.data(), site.offset) : "";
+}
+
+std::string address_of(std::string_view path, std::uint32_t offset) {
+    return fmt::format("{}+{:#x}", plain(path.substr(path.rfind('/') + 1)), offset);
 }
 
 } // namespace fathom::variance

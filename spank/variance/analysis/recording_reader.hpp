@@ -4,21 +4,37 @@
 #include "common/error.hpp"
 #include "spank/variance/recording.hpp"
 
-#include <memory>
-#include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace fathom::variance {
 
-// In the result every index is in range, every sum is finite and not negative, intervals follow
-// one another, and paths end. A thread that was caught while merging intervals has none.
-Result<std::unique_ptr<Recording>> read_recording(std::string_view bytes);
+struct TimeSeries : Series {
+    std::vector<Fragments> intervals;
+};
 
-std::span<const Track> tracks_of(const Recording& recording);
-std::span<const Series> series_of(const Recording& recording);
+struct Thread {
+    double start = 0;
+    std::vector<Interval> intervals;
+    std::vector<Counters> counters; // for each interval, or empty
+    std::vector<TimeSeries> series;
+};
+
+struct Program : Recording {
+    std::vector<Thread> threads;
+};
+
+// In the result every sum is finite and not negative, intervals follow one another, and texts end.
+// A thread that was caught while merging intervals has none, and a file that was caught while being
+// set up has no thread.
+Result<Program> read_recording(std::string_view bytes);
+
+// Null for an unknown site.
+const Module* module_of(const Recording& recording, Site site);
 
 // "liblammps.so.0+0x4a21f0", which is the same in every process. Empty for an unknown site.
 std::string address_of(const Recording& recording, Site site);
+std::string address_of(std::string_view path, std::uint32_t offset);
 
 } // namespace fathom::variance

@@ -2,9 +2,8 @@
 // column the thread that lost most stands for the process.
 #include "spank/variance/analysis/timeline.hpp"
 
-#include "spank/variance/analysis/recording_reader.hpp"
-
 #include <algorithm>
+#include <span>
 
 namespace fathom::variance {
 namespace {
@@ -15,13 +14,9 @@ constexpr float least_busy = 0.05F;
 // Another thread takes a column over only if it lost this much more of it.
 constexpr float takeover_margin = 0.05F;
 
-double end_of(const Track& track) {
-    return track.intervals[track.interval_count - 1].end;
-}
-
-float sum_of(const Track& track, Measure measure) {
+float sum_of(const Thread& track, Measure measure) {
     float sum = 0;
-    for (const Interval& interval : std::span(track.intervals).first(track.interval_count)) {
+    for (const Interval& interval : track.intervals) {
         sum += interval.measured[measure];
     }
     return sum;
@@ -29,14 +24,14 @@ float sum_of(const Track& track, Measure measure) {
 
 // The tracks worth judging, the one that computed most first. The process's first thread has the
 // most series, so it wins a near tie.
-std::vector<std::uint32_t> working_tracks(const Recording& recording) {
-    const auto tracks = tracks_of(recording);
+std::vector<std::uint32_t> working_tracks(const Program& recording) {
+    const std::vector<Thread>& tracks = recording.threads;
     std::vector<std::uint32_t> working;
     for (std::uint32_t index = 0; index < tracks.size(); ++index) {
-        const Track& track = tracks[index];
+        const Thread& track = tracks[index];
         const bool is_rank = index == 0 && static_cast<Model>(recording.model) != Model::threads;
         const float wanted_cpu = sum_of(track, Measure::on_cpu) + sum_of(track, Measure::denied);
-        if (track.interval_count > 0 &&
+        if (!track.intervals.empty() &&
             (is_rank || wanted_cpu >= least_busy * sum_of(track, Measure::wall))) {
             working.push_back(index);
         }
@@ -49,7 +44,7 @@ std::vector<std::uint32_t> working_tracks(const Recording& recording) {
 
 // Spreads each interval's cell over the columns that it overlaps.
 template <typename Cell>
-std::vector<Cell> resample(const Track& track, std::span<const Cell> cells,
+std::vector<Cell> resample(const Thread& track, std::span<const Cell> cells,
                            const Timeline& timeline) {
     const double width = column_width(timeline.level);
     const auto position = [&](double time) {
@@ -57,7 +52,7 @@ std::vector<Cell> resample(const Track& track, std::span<const Cell> cells,
     };
     std::vector<Cell> columns(timeline.periods.size());
     double begin = position(track.start);
-    for (std::size_t index = 0; index < track.interval_count; ++index) {
+    for (std::size_t index = 0; index < track.intervals.size(); ++index) {
         const double end = position(track.intervals[index].end);
         for (auto column = static_cast<std::size_t>(begin); column < columns.size(); ++column) {
             const auto left = static_cast<double>(column);
@@ -82,7 +77,7 @@ void keep_slower(Period& kept, const Period& other) {
 
 } // namespace
 
-std::optional<Timeline> make_timeline(const Recording& recording, const SiteIndex& site_index) {
+std::optional<Timeline> make_timeline(const Program& recording, const SiteIndex& site_index) {
     const auto working = working_tracks(recording);
     if (working.empty()) {
         return std::nullopt;
@@ -99,8 +94,8 @@ std::optional<Timeline> make_timeline(const Recording& recording, const SiteInde
     };
     double end = 0;
     for (const std::uint32_t index : working) {
-        timeline.start = std::min(timeline.start, recording.tracks[index].start);
-        end = std::max(end, end_of(recording.tracks[index]));
+        timeline.start = std::min(timeline.start, recording.threads[index].start);
+        end = std::max(end, recording.threads[index].intervals.back().end);
     }
     timeline.level = level_for(end - timeline.start);
     const double width = column_width(timeline.level);
@@ -108,7 +103,7 @@ std::optional<Timeline> make_timeline(const Recording& recording, const SiteInde
     timeline.periods.resize(static_cast<std::int64_t>(end / width) - timeline.first_column + 1);
 
     for (const std::uint32_t index : working) {
-        const Track& track = recording.tracks[index];
+        const Thread& track = recording.threads[index];
         JudgedThread thread = judge_thread(recording, index, site_index);
         const auto columns = resample<Period>(track, thread.periods, timeline);
         if (index == working.front()) {
@@ -118,8 +113,8 @@ std::optional<Timeline> make_timeline(const Recording& recording, const SiteInde
         for (std::size_t column = 0; column < columns.size(); ++column) {
             keep_slower(timeline.periods[column], columns[column]);
         }
-        if (index == 0 && recording.has_counters != 0) {
-            timeline.counters = resample<Counters>(track, recording.counters, timeline);
+        if (!track.counters.empty()) {
+            timeline.counters = resample<Counters>(track, track.counters, timeline);
         }
     }
     return timeline;

@@ -8,6 +8,6 @@
 namespace fathom::variance {
 
 // Nothing for a process without a thread that did real work, such as a launcher.
-std::optional<Timeline> make_timeline(const Recording& recording, const SiteIndex& site_index);
+std::optional<Timeline> make_timeline(const Program& recording, const SiteIndex& site_index);
 
 } // namespace fathom::variance

@@ -1,94 +1,93 @@
 // Creates and maps this process's file in the step's folder.
 #include "spank/variance/probe/recording_file.hpp"
 
+#include "spank/preload/aside.hpp"
 #include "spank/preload/exec.hpp"
-#include "spank/variance/probe/obstacle_note.hpp"
+#include "spank/preload/step_file.hpp"
 
-#include <sys/mman.h>
-#include <sys/resource.h>
+#include <fcntl.h>
 
 #include <atomic>
-#include <charconv>
-#include <cstdlib>
-#include <initializer_list>
+#include <cerrno>
 
 namespace fathom::variance {
 namespace {
 
-// A script may run any number of programs, and the spool has to hold their files.
-constexpr int most_files_of_a_rank = 16;
+// Of a rank's files that fathomd has yet to take. Threaded tools must not use it all up before the
+// parallel program starts.
+constexpr std::size_t most_waiting = std::size_t{512} << 10;
+constexpr std::size_t most_waiting_for_threads = std::size_t{384} << 10;
 
-// The launcher's word, since asking MPI would need its handles. mpirun's variables come first,
-// as its ranks all inherit the Slurm variables of their parent.
-std::uint32_t first_number(std::initializer_list<const char*> variables) {
-    for (const char* variable : variables) {
-        const char* text = std::getenv(variable);
-        std::uint32_t number = 0;
-        if (text != nullptr &&
-            std::from_chars(text, text + std::strlen(text), number).ec == std::errc()) {
-            return number;
+constinit preload::PathText file_path;
+std::array<std::byte*, max_tracks> parts;
+std::array<std::atomic<std::uint64_t>, 64> allowed;
+
+std::size_t size_of_part(std::uint32_t track) {
+    return track == 0 ? first_part_size : further_part_size;
+}
+
+// A forked child would keep its parent's pages in memory.
+void unmap_parts() {
+    for (std::uint32_t track = 0; track < max_tracks; ++track) {
+        if (parts[track] != nullptr) {
+            ::syscall(SYS_munmap, parts[track], size_of_part(track));
+            parts[track] = nullptr;
         }
     }
-    return 0;
 }
 
-// Writing to a page that the disk has no room for would kill the program, and so would growing a
-// file past the limit.
-Recording* reserve_and_map(const preload::RawFile& file) {
-    rlimit limit{};
-    if (::getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < sizeof(Recording) ||
-        ::posix_fallocate(file.get(), 0, sizeof(Recording)) != 0) {
-        return nullptr;
+std::byte* keep_part(std::uint32_t track, preload::Mapping mapping) {
+    if (mapping.obstacle != nullptr) {
+        preload::on_obstacle(*mapping.obstacle);
     }
-    void* memory =
-        ::mmap(nullptr, sizeof(Recording), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
-    if (memory == MAP_FAILED) {
-        return nullptr;
-    }
-    // Most of the file is never touched, and reading ahead would bring it into memory.
-    ::madvise(memory, sizeof(Recording), MADV_RANDOM);
-    return static_cast<Recording*>(memory);
+    return parts[track] = mapping.memory;
 }
-
-std::array<std::atomic<std::uint64_t>, 64> allowed;
 
 } // namespace
 
-const char* step_folder() {
-    const char* folder = std::getenv(srun_folder_variable);
-    // step_folder_variable, whose header needs more than libc.
-    return folder != nullptr ? folder : std::getenv("FATHOM_STEP_FOLDER");
-}
-
 Recording* create_recording(Model model) {
     const char* folder = step_folder();
-    const std::uint32_t rank =
-        first_number({"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"});
-    // Threaded tools must not use up the names before the parallel program starts.
-    const int first = model == Model::threads ? most_files_of_a_rank / 2 : 0;
-    for (int attempt = first; folder != nullptr && attempt < most_files_of_a_rank; ++attempt) {
-        preload::PathBuffer path;
-        std::snprintf(path.data(), path.size(), "%s/%s%u.%d", folder, recording_prefix, rank,
-                      attempt);
-        const preload::RawFile file(path.data(), O_RDWR | O_CREAT | O_EXCL);
-        if (!file) {
-            continue;
-        }
-        Recording* recording = reserve_and_map(file);
-        if (recording == nullptr) {
-            ::unlink(path.data());
-            note_obstacle(folder, no_room);
-            return nullptr;
-        }
-        recording->model = static_cast<std::uint32_t>(model);
-        recording->rank = rank;
-        recording->world_size =
-            first_number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
-        recording->magic = recording_magic;
-        return recording;
+    if (folder == nullptr) {
+        return nullptr;
     }
-    note_obstacle(folder, too_many_programs);
-    return nullptr;
+    unmap_parts();
+    std::byte* memory = keep_part(
+        0, preload::create_step_file(
+               folder, recording_prefix, first_part_size,
+               model == Model::threads ? most_waiting_for_threads : most_waiting, file_path));
+    if (memory == nullptr) {
+        return nullptr;
+    }
+    if (!preload::reserve(memory, 0, offsetof(Recording, modules))) {
+        ::syscall(SYS_unlinkat, AT_FDCWD, file_path.c_str(), 0);
+        unmap_parts();
+        preload::on_obstacle(preload::no_room);
+        return nullptr;
+    }
+    auto* recording = reinterpret_cast<Recording*>(memory);
+    recording->model = static_cast<std::uint32_t>(model);
+    recording->rank = preload::rank_from_launcher();
+    recording->world_size =
+        preload::first_number({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"});
+    std::strncpy(recording->program.data(), program_invocation_short_name,
+                 recording->program.size() - 1);
+    recording->magic = recording_magic;
+    return recording;
+}
+
+Track* map_track(Recording& recording, std::uint32_t track) {
+    if (track == 0) {
+        return reinterpret_cast<Track*>(&recording + 1);
+    }
+    preload::with_own_descriptors([&] {
+        keep_part(track,
+                  preload::extend_step_file(file_path, offset_of_track(track), further_part_size));
+    });
+    return reinterpret_cast<Track*>(parts[track]);
+}
+
+void note_no_room() {
+    preload::with_own_descriptors([] { preload::on_obstacle(preload::no_room); });
 }
 
 void note_allowed_cpus(Recording& recording) {
@@ -109,7 +108,3 @@ void note_allowed_cpus(Recording& recording) {
 }
 
 } // namespace fathom::variance
-
-void fathom::preload::on_obstacle(const Obstacle& obstacle, const char*) {
-    variance::note_obstacle(variance::step_folder(), obstacle);
-}

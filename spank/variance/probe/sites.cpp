@@ -3,6 +3,8 @@
 // it holds the loader's.
 #include "spank/variance/probe/sites.hpp"
 
+#include "spank/preload/aside.hpp"
+#include "spank/preload/step_file.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/variance/probe/track_writer.hpp"
 
@@ -83,7 +85,7 @@ Code describe(std::uintptr_t address, Module& module) {
     }
     Code code = code_in(line);
     if (const char* path = std::strchr(line.data(), '/')) {
-        std::snprintf(module.path.data(), module.path.size(), "%s", path);
+        std::strncpy(module.path.data(), path, module.path.size() - 1);
         code.base -= shift_of(path, address - code.base);
         if (struct stat status{}; preload::status_of(path, status)) {
             module.size = status.st_size;
@@ -107,10 +109,11 @@ Site locate(Recording& recording, const void* site) {
     }
     const std::uint32_t index =
         site != nullptr ? claim(recording.module_count, max_modules) : max_modules;
-    if (index >= max_modules) {
+    if (index >= max_modules || !preload::reserve(&recording.modules[index], 0, 1)) {
         return {max_modules, 0};
     }
-    const Code found = describe(address, recording.modules[index]);
+    Code found{};
+    preload::with_own_descriptors([&] { found = describe(address, recording.modules[index]); });
     Code& code = code_of_modules[index];
     code.begin = found.begin;
     code.base = found.base;

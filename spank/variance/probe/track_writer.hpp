@@ -1,4 +1,4 @@
-// Adds one thread's sums to the mapped file, within its fixed size.
+// Adds one thread's sums to the mapped file, within its part of it.
 #pragma once
 
 #include "spank/variance/recording.hpp"
@@ -20,19 +20,28 @@ public:
     Series* new_series(bool is_major);
 
     // These add to the open interval.
-    void add(Series& series, const Fragments& fragments) const;
-    void add(const Counters& counters) const;
+    static void add(Series& series, const Fragments& fragments) { series.open.add(fragments); }
+    void add(const Counters& counters);
 
     // Adds a snapshot's worth, which ends at that time, and moves on if the interval is full.
     void advance(const Tally<Measure>& measured, double end, std::uint32_t cpu);
 
 private:
+    bool open_interval();
+    bool close_interval();
+    void write_cells(std::uint32_t end);
     void halve();
+    void give_up();
 
     Recording& recording_;
     std::uint32_t number_;
-    Track& track_;
+    Track* track_; // null once the file system has had no room
+    Cell* cells_ = nullptr;
+    // The file has these too, but a child that libc never heard of may write there as well.
     std::uint32_t open_ = 0;
+    std::uint32_t series_count_ = 0;
+    std::uint32_t cell_count_ = 0;
+    std::uint32_t counters_count_ = 0; // that have room
     double length_ = shortest_interval;
 };
 

@@ -1,15 +1,15 @@
 // Finds the function and source line of each call site in a step's recordings.
 #include "spank/variance/sites/site_names.hpp"
 
-#include "spank/variance/analysis/recording_reader.hpp"
+#include "spank/variance/analysis/wanted_sites.hpp"
 
 #include <cxxabi.h>
 #include <elfutils/libdwfl.h>
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <map>
+#include <memory>
 
 namespace fathom::variance {
 namespace {
@@ -18,39 +18,24 @@ namespace {
 using Sites = std::map<std::string, std::map<std::uint32_t, std::string>>;
 
 // A container may have had another file under the same path.
-bool is_same_file(const Module& module) {
+bool is_same_file(const WantedSite& site) {
     struct stat status {};
-    return module.path.back() == '\0' && ::stat(module.path.data(), &status) == 0 &&
-           status.st_size == module.size && status.st_mtime == module.modified;
+    return ::stat(site.path.c_str(), &status) == 0 && status.st_size == site.size &&
+           status.st_mtime == site.modified;
 }
 
-void add_sites(const Recording& recording, Sites& sites) {
-    std::array<bool, max_modules> usable{};
-    for (std::uint32_t index = 0; index < max_modules; ++index) {
-        usable[index] = is_same_file(recording.modules[index]);
-    }
-    for (const Series& series : series_of(recording)) {
-        for (const Site site : {series.from, series.to}) {
-            if (site.module < max_modules && usable[site.module]) {
-                sites[recording.modules[site.module].path.data()][site.offset] =
-                    address_of(recording, site);
-            }
+// In this order, since fathomd lists a program's sites before it removes its file.
+std::set<WantedSite> wanted_in(const Path& step_folder) {
+    StepFolder folder{.path = step_folder};
+    folder.step.job.uid = ::geteuid();
+    std::set<WantedSite> wanted;
+    for (const std::string& name : folder.list(recording_prefix)) {
+        if (const auto program = folder.read(name, largest_recording).and_then(read_recording)) {
+            wanted.merge(sites_of(*program));
         }
     }
-}
-
-// The step waits for this, so files are mapped and only the pages with sites are read.
-void add_sites(const Path& path, Sites& sites) {
-    const auto file = open_file(path, O_RDONLY | O_NONBLOCK);
-    std::error_code ignored;
-    if (!file || std::filesystem::file_size(path, ignored) != sizeof(Recording)) {
-        return;
-    }
-    void* memory = ::mmap(nullptr, sizeof(Recording), PROT_READ, MAP_PRIVATE, file->get(), 0);
-    if (memory != MAP_FAILED) {
-        add_sites(*static_cast<const Recording*>(memory), sites);
-        ::munmap(memory, sizeof(Recording));
-    }
+    wanted.merge(sites_left(step_folder));
+    return wanted;
 }
 
 // Without parameters, and without what the compiler adds to a clone.
@@ -100,10 +85,9 @@ std::string names_in(const std::string& path, const Sites::mapped_type& sites) {
 
 std::string name_sites(const Path& step_folder) {
     Sites sites;
-    std::error_code ignored;
-    for (const auto& entry : std::filesystem::directory_iterator(step_folder, ignored)) {
-        if (entry.path().filename().native().starts_with(recording_prefix)) {
-            add_sites(entry.path(), sites);
+    for (const WantedSite& site : wanted_in(step_folder)) {
+        if (is_same_file(site)) {
+            sites[site.path][site.offset] = address_of(site.path, site.offset);
         }
     }
     std::string lines;

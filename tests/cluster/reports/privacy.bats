@@ -67,10 +67,10 @@ names_seen_by() {
     install -o fathom -m 600 <(echo precious) "$TMPDIR/kept/file"
     cat >meddle <<'EOF'
 "$FATHOM_CLUSTER/fathom/tests/variance-solver-openmpi" 0.2
-[ "$SLURM_PROCID" = 0 ] && sleep 0.5 && cd "$FATHOM_STEP_FOLDER" || exit 0
-set -- *
-ln -sf "$TMPDIR/kept/file" "$1"
-rm -f "$2" && mkfifo "$2"
+[ "$SLURM_PROCID" = 0 ] && cd "$FATHOM_STEP_FOLDER" || exit 0
+ln -s "$TMPDIR/kept/file" variance.rank.0.1
+ln -s "$TMPDIR/kept/file" variance.obstacle.static.0
+mkfifo variance.rank.1.1
 ln -s "$TMPDIR/kept" folder
 EOF
     as_user user1 srun -D "$FATHOM_CLUSTER/home/user1" --variance --mpi=pmix -n2 sh "$PWD/meddle"

@@ -29,6 +29,11 @@ not_profiled_because() {
     reports true "$2" ".not_profiled | contains(\"$1\")"
 }
 
+# mentions WORDS JOB: in the reason for no profile, or in the advice beside one.
+mentions() {
+    reports true "$2" "any(.not_profiled, .advice[]; contains(\"$1\"))"
+}
+
 last_job() {
     squeue --noheader --states=all --format=%A --sort=-i | head -1
 }
