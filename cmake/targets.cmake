@@ -29,6 +29,18 @@ function(fathom_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# fathom_unit_per_folder(TARGET SOURCE...): those in one folder compile, and are linted, as one unit,
+# which reads their headers once.
+function(fathom_unit_per_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(NORMAL_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 function(fathom_sanitize target)
   if(FATHOM_SANITIZE)
     target_compile_options(${target} PRIVATE

@@ -1,15 +1,12 @@
-# Boards, their tenants and the broker. Each group compiles as one unit, and a program links only
-# the groups that it calls.
+# Boards, their tenants and the broker. Each folder compiles as one unit, and a program links only
+# the units that it calls.
 fathom_sources(basics .)
 fathom_sources(node node)
 fathom_sources(broker broker)
 list(FILTER basics EXCLUDE REGEX "/locality\\.cpp$")
 fathom_library(fathom_vfpga ${basics} ${node} ${broker} locality.cpp)
 target_link_libraries(fathom_vfpga PUBLIC fathom_common PRIVATE fathom_record PkgConfig::hwloc)
-set_target_properties(fathom_vfpga PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(group basics node broker)
-  set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
-endforeach()
+fathom_unit_per_folder(fathom_vfpga ${basics} ${node} ${broker})
 
 if(FATHOM_WITH_VFPGA)
   find_package(OpenCL REQUIRED)

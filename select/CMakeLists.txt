@@ -5,6 +5,7 @@ find_package(ZLIB REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 fathom_library(fathom_select ${sources})
+fathom_unit_per_folder(fathom_select ${sources})
 target_link_libraries(fathom_select
   PUBLIC fathom_common
   PRIVATE Eigen3::Eigen ZLIB::ZLIB nlohmann_json::nlohmann_json)

@@ -16,8 +16,10 @@ target_compile_definitions(select_cons_tres PRIVATE STOCK_PLUGIN="${stock}")
 target_link_libraries(select_cons_tres PRIVATE slurm_headers ${CMAKE_DL_LIBS})
 target_link_options(select_cons_tres PRIVATE LINKER:-z,lazy,-z,noseparate-code,-Bsymbolic)
 
-fathom_sources(sources . ../slurm)
-fathom_module(fathom_planner ${sources})
+fathom_sources(sources .)
+fathom_sources(slurm_sources ../slurm)
+fathom_module(fathom_planner ${sources} ${slurm_sources})
+fathom_unit_per_folder(fathom_planner ${sources})
 add_dependencies(select_cons_tres fathom_planner)
 target_link_libraries(fathom_planner PRIVATE slurm_headers fathom_common)
 # The planner's thread may outlive Slurm's dlclose.

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view header = "fathom-priorities 1";
 
 // Enough for three million jobs.
-constexpr std::size_t size_limit = std::size_t{64} << 20U;
+constexpr std::size_t longest_ledger = std::size_t{64} << 20U;
 
 } // namespace
 
@@ -36,7 +36,7 @@ Status write_ledger(const Path& state_folder, const Ledger& ledger) {
 
 Result<Ledger> read_ledger(const Path& state_folder) {
     const Path path = ledger_path(state_folder);
-    const auto text = read_file(path, size_limit);
+    const auto text = read_file(path, longest_ledger);
     if (!text) {
         return text.error().code == ENOENT ? Result<Ledger>() : failure_of(text);
     }
