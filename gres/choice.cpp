@@ -94,6 +94,15 @@ bool BoardChooser::is_overdue(std::uint32_t job, Timestamp now) const {
     return since != passed_over_since_.end() && now - since->second >= rules_.image_wait;
 }
 
+// Once drained it stays closed only for a while, since its job may wait for something else too.
+bool BoardChooser::is_closed_to(const SlotRequest& request, const KnownBoard& board,
+                                Timestamp now) const {
+    return board.closed_for != request.job && is_overdue(board.closed_for, now) &&
+           waiting_.contains(board.closed_for) &&
+           requests_.at(board.closed_for).priority >= request.priority &&
+           (!board.empty_since || now - *board.empty_since < rules_.hold);
+}
+
 bool BoardChooser::is_wanted(const std::string& image) const {
     return !image.empty() && wanted_images_.contains(image);
 }
@@ -131,16 +140,13 @@ std::optional<Offer> BoardChooser::offer_of(const SlotRequest& request, const No
     const Slots free = board.facts.all_slots() & ~taken;
     const Slots slots = pick_slots(board.facts, free, request.slots);
     board.empty_since = taken == 0 ? std::optional(board.empty_since.value_or(now)) : std::nullopt;
-    if (slots == 0 || failed_.contains({node.name, board.facts.name})) {
+    if (slots == 0 || failed_.contains({node.name, board.facts.name}) ||
+        is_closed_to(request, board, now)) {
         return std::nullopt;
     }
     Offer offer{.slots_left = count_of(free) - request.slots, .last_used = board.last_used};
     if (taken != 0) {
-        const bool is_closed = board.closed_for != request.job &&
-                               is_overdue(board.closed_for, now) &&
-                               waiting_.contains(board.closed_for) &&
-                               requests_.at(board.closed_for).priority >= request.priority;
-        const auto fit = is_closed ? std::nullopt : fit_beside(request, node, board, taken);
+        const auto fit = fit_beside(request, node, board, taken);
         if (!fit) {
             return std::nullopt;
         }

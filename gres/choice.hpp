@@ -69,7 +69,7 @@ struct Prospect {
 struct ChoiceRules {
     BoardSharing sharing = BoardSharing::user;
     Seconds image_wait{}; // the longest that a job is passed over
-    Seconds hold{};       // the longest that an empty board waits for a job with its image
+    Seconds hold{};       // the longest that an empty board waits for the job that should get it
 };
 
 class BoardChooser {
@@ -104,6 +104,8 @@ private:
 
     std::vector<KnownBoard>& boards_of(const NodeSlots& node);
     [[nodiscard]] bool is_overdue(std::uint32_t job, Timestamp now) const;
+    [[nodiscard]] bool is_closed_to(const SlotRequest& request, const KnownBoard& board,
+                                    Timestamp now) const;
     [[nodiscard]] bool is_wanted(const std::string& image) const;
     [[nodiscard]] std::optional<Offer::Fit> fit_beside(const SlotRequest& request,
                                                        const NodeSlots& node,

@@ -23,6 +23,7 @@ struct FailedBoards {
     Path store;
     Timestamp read_at;
     std::optional<vfpga::BoardNames> news;
+    vfpga::BoardNames logged;
 
     void read() {
         std::unique_lock lock(mutex);
@@ -31,7 +32,13 @@ struct FailedBoards {
             lock.unlock();
             auto names = vfpga::read_failed_boards(folder);
             lock.lock();
-            news = std::move(names);
+            for (const auto& [node, board] : names) {
+                if (!logged.contains({node, board})) {
+                    slurm::log_info(
+                        fmt::format("board {} of {} has failed, and gets no jobs", board, node));
+                }
+            }
+            news = logged = std::move(names);
         }
     }
 };
@@ -62,7 +69,7 @@ Seconds hold_for(const Settings& settings) {
         }
     }
     const bool may_reorder = settings.mode == Mode::on && interval > 0;
-    return may_reorder ? std::min(Seconds(interval + 4), settings.image_wait) : Seconds::zero();
+    return may_reorder ? Seconds(interval + 4) : Seconds::zero();
 }
 
 void configure(const Settings& settings) {

@@ -105,6 +105,24 @@ TEST_CASE("a job that has been passed over for long closes a board, but not to i
     CHECK(slurm.start(late) == Numbers{2});
 }
 
+TEST_CASE("a board that has drained for a job is kept for it a while, whoever Slurm tries first") {
+    Controller slurm({"shared-image"});
+    slurm.start(slurm.submit(1, "a"));
+    const SlotRequest& overdue = slurm.submit(1, "b");
+    CHECK(slurm.start(overdue).empty());
+    slurm.time += 600s;
+    slurm.end(1);
+    const SlotRequest& late = slurm.submit(1, "a");
+    CHECK(slurm.start(late).empty());
+    SECTION("the job takes it") {
+        CHECK(slurm.start(overdue) == Numbers{0});
+    }
+    SECTION("the job does not come") {
+        slurm.time += 30s;
+        CHECK(slurm.start(late) == Numbers{0});
+    }
+}
+
 TEST_CASE("no run of starts and ends joins jobs that cannot share, or uses a failed board") {
     Controller slurm({"shared-image", "shared-image", "shared-image"});
     slurm.chooser.set_failed({{"n1", "fpga1"}});
