@@ -31,6 +31,12 @@ await_file() {
     eventually 60 test -s "$1"
 }
 
+# keep_waiting PID: lets a process that has asked for the board wait half a second for it.
+keep_waiting() {
+    eventually 30 grep -q '^State:.S' "/proc/$1/status"
+    sleep 0.5
+}
+
 # recorded JOB FIELD: the field of the job's use of its board, once the record has it.
 recorded() {
     eventually 30 board_use "$1" "$2" && board_use "$1" "$2"
@@ -38,11 +44,6 @@ recorded() {
 
 board_use() {
     sfathom show --json "$1" | jq -er ".job.boards[0] // error(\"no board\") | .$2 | tostring"
-}
-
-# figure NAME FILE: one of the figures that board-load has printed.
-figure() {
-    grep -oP "\b$1=\K[0-9.]+" "$2"
 }
 
 # holds EXPRESSION: in awk's arithmetic.

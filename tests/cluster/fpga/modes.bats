@@ -17,9 +17,10 @@ export POCL_DEVICES="pthread basic"
 }
 
 @test "idle regions are lent, and busy ones are not" {
-    lone=$(start lone --gres=vfpga:split:1 --wait -- "$PROGRAMS/board-load" for=300)
+    lone=$(start lone --gres=vfpga:split:1 --wait -- "$PROGRAMS/board-load" rounds=100 think=2)
     holds "$(recorded "$lone" borrowed) > 0"
-    start busy --gres=vfpga:split:3 -- "$PROGRAMS/board-load" steps=1000000 depth=3000 ready=ready
+    # One round, with no gap, that outlasts the test.
+    start busy --gres=vfpga:split:3 -- "$PROGRAMS/board-load" steps=100000000 depth=3000 ready=ready
     await_file ready
     beside=$(start beside --gres=vfpga:split:1 --wait -- "$PROGRAMS/board-load" rounds=20)
     holds "$(recorded "$beside" borrowed) == 0 && $(recorded "$beside" busy) > 0"
@@ -30,7 +31,7 @@ export POCL_DEVICES="pthread basic"
     await_file holding
     job=$(start second --gres=vfpga:locked:1 -- "$PROGRAMS/board-load" ready=entered)
     eventually 30 prints 3 grep -c vfpga/broker.socket /proc/net/unix
-    sleep 0.5
+    keep_waiting "$(pgrep -x board-load)"
     touch leave
     await_state "$job" COMPLETED
     [[ -e left && ! left -nt entered ]]
@@ -44,7 +45,7 @@ export POCL_DEVICES="pthread basic"
     cluster kill fathomd && cluster start fathomd
     job=$(start second --gres=vfpga:locked:1 -- "$PROGRAMS/board-load" ready=entered)
     eventually 30 prints 2 grep -c vfpga/broker.socket /proc/net/unix
-    sleep 1
+    keep_waiting "$(pgrep -x board-load)"
     [[ ! -e entered ]]
     scancel --signal=KILL --batch "$holder"
     await_state "$job" COMPLETED

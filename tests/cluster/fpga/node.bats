@@ -48,7 +48,8 @@ submit_as() {
     await_file ready
     native=$(start native --gres=vfpga:1 -- sleep 300 "3</dev/full")
     eventually 30 bash -c "sfathom boards | grep '$native ([^)]*around the layer'"
-    scancel "$native" && touch stop
+    scancel "$native"
+    touch stop
     [[ $(recorded "$native" bypassed) == true && $(recorded "$native" advice) == *"sleep opened"* ]]
     holds "$(recorded "$honest" busy) > 0"
 }

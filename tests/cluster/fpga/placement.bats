@@ -1,4 +1,4 @@
-# cluster: --cpus 8 --sched fathom_image_wait=0:04 --setup "$FATHOM_SOURCE/tests/cluster/fpga/two-boards.sh"
+# cluster: --cpus 8 --setup "$FATHOM_SOURCE/tests/cluster/fpga/two-boards.sh"
 # The select plugin's choice of boards.
 load boards
 
@@ -19,8 +19,19 @@ end() {
     done
 }
 
+backfill_cycles() {
+    sdiag | sed -n '/^Backfilling stats/,$s/^\s*Total cycles: //p'
+}
+
+# has_backfilled JOB CYCLES: that scheduler runs only after a change, so this makes one.
+has_backfilled() {
+    scontrol update "jobid=$1" "comment=$EPOCHREALTIME"
+    (($(backfill_cycles) >= $2))
+}
+
+# The job is left by a whole cycle of the backfill scheduler, which tries every job.
 stays_pending() {
-    sleep 1.5
+    eventually 60 has_backfilled "$1" $(($(backfill_cycles) + 2))
     [[ $(job_state "$1") == PENDING ]]
 }
 
@@ -29,7 +40,8 @@ stays_pending() {
     board=$(board_of "$first")
     second=$(hold 2 "" --nodelist=node1)
     [[ $(board_of "$second") != "$board" ]]
-    third=$(hold 3 "" --nodelist=node1)
+    # Slurm's main scheduler keeps the nodes that a waiting job names from the jobs behind it.
+    third=$(hold 3 "" --exclude=node2)
     stays_pending "$third"
     [[ $(board_of "$(hold 1)") == "$board" ]]
     end "$second"
@@ -45,8 +57,9 @@ stays_pending() {
 }
 
 @test "a job goes to the board that holds its image, and never beside another image" {
-    one=$(hold 1 1) && board_one=$(board_of "$one")
-    two=$(hold 1 2 --nodelist=node2) && board_two=$(board_of "$two")
+    board_one=$(board_of "$(hold 1 1)")
+    two=$(hold 1 2 --nodelist=node2)
+    board_two=$(board_of "$two")
     [[ $board_one != "$board_two" && $(board_of "$(hold 1 1)") == "$board_one" ]]
     end "$two"
     [[ $(board_of "$(hold 2 2)") == "$board_two" ]]
@@ -59,7 +72,9 @@ stays_pending() {
     other=$(hold 1 2 --nodelist=node1)
     passing=$(hold 1 1 --nodelist=node1 --nice=1000)
     [[ $(board_of "$passing") == "$board" ]]
-    sleep 6
+    sed -i '/^SchedulerParameters=/s/$/,fathom_image_wait=0:01/' "$SLURM_CONF"
+    scontrol reconfigure
+    stays_pending "$other"
     late=$(hold 1 1 --nodelist=node1 --nice=1000)
     stays_pending "$late"
     end "$loaded" "$passing"
@@ -69,7 +84,8 @@ stays_pending() {
 @test "two users' jobs share no board, also after a restart of slurmctld" {
     ((EUID == 0)) || skip "needs root, for a second account"
     board=$(board_of "$(hold 1 "" --nodelist=node1)")
-    cluster stop slurmctld && cluster start slurmctld
+    cluster stop slurmctld
+    cluster start slurmctld
     theirs=$(as_user user1 sbatch --parsable -w node1 --mem=100 --gres=vfpga:1 --wrap="sleep 300")
     [[ $(board_of "$theirs") != "$board" && $(board_of "$(hold 1)") == "$board" ]]
     third=$(as_user user2 sbatch --parsable -w node1 --mem=100 --gres=vfpga:1 --wrap="sleep 300")
@@ -79,7 +95,7 @@ stays_pending() {
 @test "a failed board gets no jobs while its node stays in use, and gets them again when sound" {
     rm "$FATHOM_CLUSTER/host/board0"
     eventually 30 bash -c 'sfathom boards | grep "node1 *fpga0.*failed: .*board0 is missing"'
-    sleep 2
+    eventually 30 grep -q "board fpga0 of node1 has failed" "$FATHOM_CLUSTER/log/slurmctld.log"
     [[ $(board_of "$(hold 4 "" --nodelist=node1)") == node1/fpga1 ]]
     waiting=$(hold 1 "" --nodelist=node1)
     stays_pending "$waiting"

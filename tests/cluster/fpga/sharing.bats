@@ -14,6 +14,7 @@ newcomer_runs() {
 }
 
 @test "sfathom check proves the plugin live, and the example runs twice on one board" {
+    eventually 30 sfathom check
     run -0 sfathom check
     [[ $output == *"ok      gres     slurmd runs the plugin"* ]]
     job=$(start first --gres=vfpga:3 -- "$FATHOM_CLUSTER/fathom/examples/board-filter" 0.5)
@@ -24,20 +25,28 @@ newcomer_runs() {
     holds "$(sfathom -XnP -j "$job" -o FpgaBusy) > 0"
 }
 
-@test "under contention the job with more slots gets the same work done first, and waits less" {
-    # PoCL compiles within the first kernel, and that job would start out in debt.
-    newcomer_runs
-    small=$(flood small 1 go=go depth=400 rounds=1)
-    large=$(flood large 3 go=go depth=400 rounds=1)
-    await_file small.ready && await_file large.ready
+# busy_now JOB: the percent of its stay so far.
+busy_now() {
+    sfathom boards | grep -oP "\b$1 \([^,]*, \K[0-9]+(?=% busy)"
+}
+
+@test "under contention a job with thrice the slots gets over twice the time, and waits less" {
+    # The one that has stayed longer needs more time on the board for the same percent.
+    large=$(flood large 3 go=go depth=400)
+    await_file large.ready
+    small=$(flood small 1 go=go depth=400)
+    await_file small.ready
     touch go
-    await_empty_queue
-    holds "$(figure ended large.out) < $(figure ended small.out)"
+    is_ahead() {
+        holds "$(busy_now "$large") > 2 * $(busy_now "$small") + 10"
+    }
+    eventually 60 is_ahead
+    touch stop
     holds "$(recorded "$small" waited) > $(recorded "$large" waited)"
 }
 
 @test "a job beside idle slots borrows them, and one with the whole board borrows nothing" {
-    job=$(flood part 1 for=500)
+    job=$(flood part 1 rounds=50)
     await_state "$job" COMPLETED
     holds "$(recorded "$job" borrowed) > 0"
     job=$(flood whole 4 for=200)
@@ -88,7 +97,8 @@ newcomer_runs() {
     eventually 30 prints 3 grep -c vfpga/broker.socket /proc/net/unix
     newcomer_runs
     touch stop
-    await_state "$first" COMPLETED && await_state "$second" COMPLETED
+    await_state "$first" COMPLETED
+    await_state "$second" COMPLETED
     holds "$(recorded "$first" busy) > 0 && $(recorded "$second" waited) > 0"
 }
 

@@ -25,7 +25,7 @@ tenant() {
     await_file first.loaded
     second=$(tenant second 3 0)
     await_file second.asking
-    sleep 0.5
+    keep_waiting "$(<second.asking)"
     touch first.leave
     await_state "$second" COMPLETED
     [[ ! first.left -nt second.loaded && $(recorded "$second" reloads) == 1 ]]
