@@ -8,7 +8,13 @@ set_conf() {
     [[ $start != NodeName= && $start != PartitionName= ]] || start="${1%% *} "
     local kept
     kept=$(awk -v start="$start" 'index(tolower($0), tolower(start)) != 1' "$SLURM_CONF")
-    printf '%s\n' "$kept" "$1" >"$SLURM_CONF"
+    printf '%s\n' "$kept" "$1" | write_conf
+}
+
+# Replaces slurm.conf in one step, since a daemon may be reading it.
+write_conf() {
+    cat >"$SLURM_CONF.new"
+    mv "$SLURM_CONF.new" "$SLURM_CONF"
 }
 
 # Adds words to SchedulerParameters, in place of those of the same name.

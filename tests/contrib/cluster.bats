@@ -26,7 +26,7 @@ processes_in() {
         eventually 60 test -s namespace
         (($(processes_in namespace) > 5))
         kill "-$signal" $!
-        eventually 10 prints 0 processes_in namespace
+        eventually 60 prints 0 processes_in namespace
     done
     [[ ! -e /run/cluster ]]
 }
@@ -38,9 +38,11 @@ processes_in() {
     mkdir build
     cp -r "$FATHOM_SOURCE/contrib" .
     cp -r "$FATHOM_BUILD"/{bin,lib,share} build
+    export -f eventually prints
     run -0 setpriv --reuid=nobody --regid=nogroup --clear-groups env -u FATHOM_BUILD \
-        contrib/cluster run -- bash -c 'srun -N2 id -un && sleep 2 && sfathom -nPX -o User,State'
-    [[ $output == $'nobody\nnobody\nnobody|COMPLETED' ]]
+        contrib/cluster run -- bash -c '
+            srun -N2 id -un && eventually 60 prints "nobody|COMPLETED" sfathom -nPX -o User,State'
+    [[ $output == $'nobody\nnobody' ]]
 }
 
 @test "a bad option is refused with its name" {

@@ -14,14 +14,13 @@ package() {
 # One job through each plugin, on a cluster that sees nothing of the build but two example programs.
 runs_jobs_from() {
     cp "$FATHOM_BUILD"/examples/{shmem-rate,board-filter} .
-    # shellcheck disable=SC2016 # for the cluster's shell
+    export -f eventually prints
     FATHOM_BUILD=$1 run -0 cluster run -- bash -ec '
         srun --mpi=pmix -N1 -n2 --shmem-contexts=2 --variance ./shmem-rate
         srun --gres=vfpga:2 ./board-filter 0.2
-        until [[ $(sfathom -nPX -o State,ShmemContexts,FpgaSlots | xargs) == \
-            "COMPLETED|2| COMPLETED||2" ]] || ((SECONDS > 40)); do sleep 0.2; done
-        ((SECONDS <= 40))
-        sfathom check'
+        eventually 60 prints "COMPLETED|2|" sfathom -nPX -j 1 -o State,ShmemContexts,FpgaSlots
+        eventually 60 prints "COMPLETED||2" sfathom -nPX -j 2 -o State,ShmemContexts,FpgaSlots
+        eventually 30 sfathom check'
 }
 
 @test "installed under any prefix, it runs jobs through every plugin" {

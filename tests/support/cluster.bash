@@ -42,6 +42,16 @@ await_state() {
     eventually 60 prints "$2" job_state "$1"
 }
 
+# await_seconds JOB PendingTime|TimeUsed SECONDS: until Slurm has counted that many, up to 59.
+await_seconds() {
+    eventually 60 has_counted "$@"
+}
+
+has_counted() {
+    local time
+    time=$(squeue --noheader --jobs="$1" --Format="$2") && ((10#${time//[: ]/} >= $3))
+}
+
 await_empty_queue() {
     eventually 90 prints "" squeue --noheader
 }

@@ -8,7 +8,8 @@ setup_file() {
     submit -J $'two\nlines' --mem=100 --array=1-2 --wrap 'sleep 2'
     scancel "$(submit -J never -L power:10 --mem=100 --begin=now+1hour --wrap true)"
     await_empty_queue
-    eventually 60 prints 3 bash -c "sacct -aXnP -o State | grep -c COMPLETED"
+    # Three jobs and their four steps reach the database one by one.
+    eventually 60 prints 7 bash -c "sacct -anP -o State | grep -c COMPLETED"
 }
 
 replay_columns() {

@@ -15,12 +15,6 @@ setup_file() {
     } | sacctmgr --immediate
 }
 
-# for_user NAME FUNCTION ARGUMENT...
-for_user() {
-    [[ -e $BATS_TEST_NUMBER.starts ]] || install -m 666 /dev/null "$BATS_TEST_NUMBER.starts"
-    "$2" "${@:3}" --uid="$1" --gid="$1"
-}
-
 @test "a limit holds a short job back, and others go past it" {
     restart_with fathom_mode=on
     occupy --qos=single
@@ -65,22 +59,6 @@ for_user() {
     prints RUNNING job_state "$occupant"
     wide_job urgent --time=600 --nice=-10
     await_state "$occupant" PREEMPTED
-}
-
-@test "fair share puts a newcomer before an overdue flood" {
-    restart_with PriorityWeightFairshare=10000 PriorityWeightAge=1000 PriorityMaxAge=1 \
-        fathom_max_wait=0:01
-    used=$(for_user user1 sleeper --nodes=2 --exclusive --time=30)
-    await_state "$used" RUNNING
-    for_user user1 wide_job flood --time=1 --array=1-3
-    sleep 3
-    # A restart makes Slurm count the usage at once.
-    cluster stop slurmctld
-    start_controller
-    for_user user2 wide_job newcomer --time=600
-    await_plan newcomer flood
-    scancel "$used"
-    await_starts newcomer flood flood flood
 }
 
 @test "sfathom queue keeps to PrivateData=jobs" {

@@ -9,7 +9,7 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     lift_one
     lifted=$(priority_of "$short")
     for mode in off on advise on off on; do
-        eventually 30 reconfigure_with "fathom_mode=$mode"
+        reconfigure_with "fathom_mode=$mode"
     done
     eventually 30 prints "$lifted" priority_of "$short"
     eventually 30 prints 1 bash -c "cat /proc/[0-9]*/task/*/comm 2>/dev/null | grep -c fathom-plan"
@@ -48,8 +48,11 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     start_controller
     eventually 30 logged "learning afresh"
     [[ -f $FATHOM_CLUSTER/state/fathom_plan_state.damaged ]]
-    await_plan quick
-    (($(predicted) > 2 * learned))
+    # The last controller's plan stands until the new one has published its own.
+    has_forgotten() {
+        (($(predicted) > 2 * learned))
+    }
+    eventually 30 has_forgotten
 }
 
 @test "a damaged model leaves stock scheduling, and sfathom check says why" {

@@ -5,8 +5,7 @@
 source "$BATS_TEST_DIRNAME/queue.bash"
 
 @test "sfathom check finds the planner live" {
-    run -0 bash -c "sfathom check | grep select"
-    [[ $output == ok*"live in slurmctld"*"mode on"* ]]
+    eventually 30 bash -c "sfathom check | grep '^ok  *select .*live in slurmctld.*mode on'"
 }
 
 @test "short jobs start first, and run with their stock priority" {
@@ -49,6 +48,8 @@ source "$BATS_TEST_DIRNAME/queue.bash"
 @test "CPU jobs keep off a GPU that others want, and use the node when nobody does" {
     restart_with fathom_mode=on
     occupy --gres=gpu:1 --mem=10
+    # The planner has to have seen what a GPU needs.
+    eventually 30 bash -c "sfathom queue --resources --parsable2 | grep -F 'gres/gpu|main|2|1|'"
     for _ in 1 2 3; do
         last=$(sleeper --time=5 --mem=10)
     done
@@ -90,12 +91,12 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     ran=$(job ran --time=5 --licenses=power:1)
     cancelled=$(job cancelled --time=10 --licenses=power:1)
     await_plan ran cancelled
-    sleep 2
+    await_seconds "$cancelled" PendingTime 2
     scancel "$cancelled"
     vacate
-    for id in "$ran" "$cancelled"; do
-        eventually 30 prints license/power sfathom -nPX -j "$id" -o WaitReason
-    done
+    eventually 30 prints license/power sfathom -nPX -j "$cancelled" -o WaitReason
+    # It may wait longer still for Slurm to start it.
+    eventually 30 bash -c "sfathom show $ran | grep -E '^Waited .* for license/power'"
 }
 
 @test "in a queue too long to be read whole at each pass, no change is missed" {
@@ -151,7 +152,7 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     await_order short long
     reconfigure_with fathom_max_wait=soon
     await_order long short
-    logged "fathom_max_wait takes auto|TIME, not 'soon'"
+    eventually 30 logged "fathom_max_wait takes auto|TIME, not 'soon'"
     run -1 sfathom check
     reconfigure_with fathom_max_wait=1-0
     await_order short long

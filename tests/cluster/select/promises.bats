@@ -129,18 +129,22 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     wide_job wide --time=600 --nice=1
     wide_job middle --time=60 --nice=1
     short=$(wide_job short --time=5 --nice=1)
-    await_order short middle wide
+    # A node takes no job until its last one has completed.
+    await_room() {
+        eventually 30 prints "$occupant" squeue --noheader --states=RUNNING,COMPLETING --format=%A
+        await_order short middle wide
+    }
+    await_room
     (($(priority_of "$short") > 100))
     srun --immediate --time=1 true
-    await_order short middle wide
+    await_room
     salloc --immediate --time=1 true
+    await_room
     run ! srun --immediate --time=1 --nice=2 true
 }
 
 @test "a job that Slurm refuses leaves nothing idle" {
-    restart_with fathom_mode=on
-    set_sched bf_interval=3600
-    scontrol reconfigure
+    restart_with bf_interval=3600
     occupy --nodelist=node1 --exclusive
     refused=$(job refused --time=1 --nodelist=node1 --ntasks=2)
     job other --time=600 --ntasks=2
@@ -149,12 +153,13 @@ source "$BATS_TEST_DIRNAME/queue.bash"
 }
 
 @test "a job goes first once it has waited fathom_max_wait, not counting a hold" {
-    restart_with fathom_max_wait=0:06
+    restart_with fathom_max_wait=0:03
     occupy
     held=$(wide_job held --time=900 --hold)
     wide_job old --time=600
-    sleep 6
-    wide_job new --time=1
+    short=$(wide_job short --time=1)
+    await_plan old short
+    await_seconds "$short" PendingTime 2
     scontrol release "$held"
-    await_plan old new held
+    await_plan old short held
 }

@@ -3,14 +3,16 @@
 bats_load_library cluster.bash
 # shellcheck source=contrib/lib/cluster-conf.sh
 source "$FATHOM_SOURCE/contrib/lib/cluster-conf.sh"
+# shellcheck source=contrib/lib/cluster-daemons.sh
+source "$FATHOM_SOURCE/contrib/lib/cluster-daemons.sh"
 
-# restart_with [LINE]...: restarts slurmctld with nothing learned, and with the cluster's first
-# slurm.conf changed by these lines. A word that starts with fathom_ goes to SchedulerParameters.
+# restart_with [LINE]...: restarts slurmctld with nothing learned and no usage, and with the cluster's
+# first slurm.conf changed by these lines. Those of fathom_ and bf_ go to SchedulerParameters.
 restart_with() {
     cluster stop slurmctld
     [[ -f $SLURM_CONF.first ]] || cp "$SLURM_CONF" "$SLURM_CONF.first"
-    cp "$SLURM_CONF.first" "$SLURM_CONF"
-    rm -f "$FATHOM_CLUSTER"/state/fathom_* "$FATHOM_CLUSTER/log/slurmctld.log"
+    write_conf <"$SLURM_CONF.first"
+    rm -f "$FATHOM_CLUSTER"/state/{fathom_*,assoc_usage*} "$FATHOM_CLUSTER/log/slurmctld.log"
     change_conf fathom_max_wait=1-0 "$@"
     start_controller
 }
@@ -22,18 +24,20 @@ start_controller() {
     for node in node1 node2; do
         cluster stop "$node" 2>/dev/null || true
         cluster start "$node"
+        # The old slurmd may have registered, and a job that misses the new one is requeued.
+        eventually 60 is_listening "1700${node#node}"
     done
     eventually 30 nodes_respond
 }
 
 nodes_respond() {
-    ! sinfo --noheader --format=%T | grep -E 'unknown|\*'
+    nodes_are_up && ! sinfo --noheader --format=%T | grep -F '*'
 }
 
 change_conf() {
     local line
     for line in "$@"; do
-        if [[ $line == fathom_* ]]; then set_sched "$line"; else set_conf "$line"; fi
+        if [[ $line =~ ^(fathom|bf)_ ]]; then set_sched "$line"; else set_conf "$line"; fi
     done
 }
 
@@ -42,12 +46,11 @@ reconfigure_with() {
     scontrol reconfigure
 }
 
-# shellcheck disable=SC2016 # the inner shell expands it
 teardown() {
     local jobs
     mapfile -t jobs < <(squeue --noheader --format=%F | sort -u)
     ((${#jobs[@]} == 0)) || scancel "${jobs[@]}"
-    eventually 60 bash -c '[[ -z $(squeue --noheader) ]]'
+    await_empty_queue
 }
 
 # job NAME [OPTION]...: submits a job that notes its start and ends, and prints its id.
@@ -70,6 +73,12 @@ occupy() {
     (($# > 0)) || set -- --nodes=2 --exclusive
     occupant=$(sleeper --job-name=occupant --time=30 "$@")
     await_state "$occupant" RUNNING
+}
+
+# for_user NAME FUNCTION ARGUMENT...: calls one of the functions above for that account.
+for_user() {
+    [[ -e $BATS_TEST_NUMBER.starts ]] || install -m 666 /dev/null "$BATS_TEST_NUMBER.starts"
+    "$2" "${@:3}" --uid="$1" --gid="$1"
 }
 
 vacate() {

@@ -6,9 +6,8 @@ source "$BATS_TEST_DIRNAME/queue.bash"
 
 # Kills slurmctld once the lift is in its saved state.
 kill_with_lift_saved() {
-    touch before
-    sleeper --hold --job-name=held
-    eventually 30 test "$FATHOM_CLUSTER/state/job_state" -nt before
+    sleeper --hold --job-name=held --comment="after the lift of $short."
+    eventually 30 grep -qF "after the lift of $short." "$FATHOM_CLUSTER/state/job_state"
     cluster kill slurmctld
 }
 

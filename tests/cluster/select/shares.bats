@@ -1,11 +1,60 @@
 #!/usr/bin/env bats
-# Fair share still decides who gets the machine. The test starts its own two clusters.
+# Fair share still decides who gets the machine. The accounts of user1 and user2 have shares 3:1.
+# cluster: --no-boards --accounting --cpus 4 --conf PriorityWeightFairshare=10000 --conf PriorityWeightAge=1000
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
 
-@test "accounts with shares 3:1 get what stock gives them, though the smaller has short jobs" {
-    "$FATHOM_SOURCE/tests/bench/live/flood" 25 --stock >stock 3>&- &
-    fathom=$("$FATHOM_SOURCE/tests/bench/live/flood" 25)
-    wait $!
-    stock=$(<stock)
-    echo "the large account has $fathom per mille, and $stock under stock"
-    ((10 * fathom >= 9 * stock && 10 * fathom <= 11 * stock))
+setup_file() {
+    printf '%s\n' "add account large fairshare=3" "add account small fairshare=1" \
+        "add user user1 account=large" "add user user2 account=small" | sacctmgr --immediate
+}
+
+# Has Slurm count the usage of the running jobs, which it does at a start and then every 5 minutes.
+count_usage() {
+    await_seconds "$occupant" TimeUsed 2
+    cluster stop slurmctld
+    start_controller
+    eventually 60 has_usage "$1"
+}
+
+has_usage() {
+    (($(sshare --noheader --parsable2 --accounts="$1" --format=RawUsage | head -1) > 0))
+}
+
+queue_both() {
+    for_user user2 wide_job small-long --time=600
+    for_user user1 wide_job large-long --time=600
+    for_user user2 wide_job small-short --time=1
+    for_user user1 wide_job large-short --time=1
+}
+
+# In these two tests, the account that starts first keeps ahead however long a start takes.
+@test "with thrice the shares, an account that has used up to twice as much goes first" {
+    restart_with
+    for_user user2 occupy --ntasks=2
+    for_user user1 occupy --ntasks=4
+    count_usage large
+    queue_both
+    await_order large-short large-long small-short small-long
+}
+
+@test "with thrice the shares, an account that has used over four times as much goes last" {
+    restart_with
+    for_user user1 occupy --ntasks=5
+    for_user user2 occupy --ntasks=1
+    count_usage small
+    queue_both
+    await_order small-short small-long large-short large-long
+}
+
+@test "a newcomer goes before an overdue flood" {
+    restart_with PriorityMaxAge=1 fathom_max_wait=0:01
+    for_user user1 occupy --nodes=2 --exclusive
+    flood=$(for_user user1 wide_job flood --time=1 --array=1-3)
+    await_seconds "$flood" PendingTime 2
+    count_usage large
+    for_user user2 wide_job newcomer --time=600
+    await_plan newcomer flood
+    vacate
+    await_starts newcomer flood flood flood
 }

@@ -89,7 +89,7 @@ survive_upgrade_from() {
     cp "$SLURM_CONF" readable.conf
     echo NoSuchKey=1 >>"$SLURM_CONF"
     SLURM_CONF=$PWD/readable.conf run ! scontrol reconfigure
-    cat readable.conf >"$SLURM_CONF"
+    write_conf <readable.conf
     grep -q "Resuming operation, reconfigure failed" "$FATHOM_CLUSTER/state/daemon.log"
     wide_job long --time=600
     wide_job short --time=5
