@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 static sem_t semaphore;
+static sem_t about_to_read;
 
 // Returns how often errno changed in a call that succeeded.
 static int wait_busily(double seconds) {
@@ -35,6 +36,7 @@ static void* block_in_read(void* pipe_ends) {
     char byte = 0;
     wait_busily(0.05);
     pthread_cleanup_push(say_cancelled, NULL);
+    sem_post(&about_to_read);
     printf("read gave %zd\n", read(*(int*)pipe_ends, &byte, 1));
     pthread_cleanup_pop(0);
     return NULL;
@@ -42,6 +44,7 @@ static void* block_in_read(void* pipe_ends) {
 
 int main(void) {
     sem_init(&semaphore, 0, 0);
+    sem_init(&about_to_read, 0, 0);
     printf("errno changed %d times\n", wait_busily(0.3));
     printf("MPI is %s\n", dlsym(RTLD_DEFAULT, "MPI_Init") != NULL ? "there" : "absent");
     printf("first descriptor %d\n", open("/dev/null", O_RDONLY));
@@ -68,6 +71,8 @@ int main(void) {
     int status = 0;
     wait(&status);
     printf("child gave %d\n", WEXITSTATUS(status));
+    // Any earlier, the thread would be cancelled in sem_wait, where it has nothing to clean up.
+    sem_wait(&about_to_read);
     pthread_cancel(thread);
     pthread_join(thread, NULL);
     return 7;
