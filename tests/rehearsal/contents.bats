@@ -37,7 +37,7 @@ declare_system() {
     prints libfmt9 added_by './slurm-fathom_*.deb'
 }
 
-@test "so does a controller" {
+@test "a controller with Slurm gains one library" {
     prints libfmt9 added_by './slurm-fathom{,-planner,-daemon}_*.deb'
 }
 

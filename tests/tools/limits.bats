@@ -17,34 +17,34 @@ refused_with() {
     [[ $output == *"$1"* ]]
 }
 
-@test "a configuration file" {
+@test "a configuration file that is too large, or includes itself, is refused" {
     SLURM_CONF=huge refused_with "limit of $((64 << 20)) bytes" check
     echo "Include loop.conf" >loop.conf
     SLURM_CONF=loop.conf refused_with "more than 16 files deep" check
 }
 
-@test "a list of nodes" {
+@test "a list of too many nodes is refused" {
     refused_with "may hold 1000000 names" --nodelist='n[1-4000000000]'
 }
 
-@test "a model" {
+@test "a model that is too large is refused" {
     refused_with "limit of $((1 << 20)) bytes" replay trace.csv --capacity=cpu=1 --policy=mrsch \
         --model=huge
 }
 
-@test "a trace's line, even one that never ends, and its columns" {
+@test "a trace with an endless line, or too many columns, is refused" {
     refused_with "past the limit" replay <(tr '\0' 1 </dev/zero) --capacity=cpu=1
     sed "1s/$/,$(seq -s, -f 'c%.0f' 4096)/" trace.csv >wide.csv
     refused_with "limit of 4096 columns" replay wide.csv --capacity=cpu=1
 }
 
-@test "a machine's resources and nodes" {
+@test "a machine with too many resources or nodes is refused" {
     refused_with "limit of 256 resources" replay trace.csv --capacity="$(seq -s, -f 'r%.0f=1' 257)"
     seq -f 'NodeName=rack%.0f-[1-99999]' 1000 >nodes.conf
     refused_with "limit of 200000 nodes" replay trace.csv --nodes=nodes.conf
 }
 
-@test "a file of records is named and skipped" {
+@test "a file of records that is too large is named and skipped" {
     ln huge "store/open/$EUID.0"
     run -0 sfathom
     [[ $output == *"open/$EUID.0 is larger than the limit of $((2 << 30)) bytes"* ]]
