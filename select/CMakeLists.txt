@@ -9,5 +9,9 @@ fathom_unit_per_folder(fathom_select ${sources})
 target_link_libraries(fathom_select
   PUBLIC fathom_common
   PRIVATE Eigen3::Eigen ZLIB::ZLIB nlohmann_json::nlohmann_json)
+if(FATHOM_SANITIZE)
+  # Its tests replay workloads and train networks, which takes minutes without this.
+  target_compile_options(fathom_select PRIVATE -O1)
+endif()
 
 fathom_subdirectories()
