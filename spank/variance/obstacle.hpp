@@ -28,13 +28,19 @@ inline constexpr Obstacle unwatched_calls{
 // task gets. The plugin leaves the first of these notes, numbered by the task's process. The probe
 // makes it the second if it finds itself in a prolog, and removes it once it is in the task.
 inline constexpr Obstacle unreached{
-    "unreached", "the probe never arrived in a task, so Slurm or another plugin changed its "
-                 "LD_PRELOAD or put it in a container"};
+    "unreached",
+    "the probe never arrived in a task, so Slurm or another plugin changed its LD_PRELOAD, "
+    "put it in a container, or ran another program in its place"};
 inline constexpr Obstacle prolog{
     "prolog", "a TaskProlog or --task-prolog replaced or unset LD_PRELOAD for a task",
-    "have it print export LD_PRELOAD=$LD_PRELOAD:LIBRARY"};
+    "have it print export LD_PRELOAD=LIBRARY:$LD_PRELOAD"};
 
-// What those two mean if a task failed.
+// What those two mean while the step runs, and if a task failed.
+inline constexpr Obstacle unreached_so_far{"unreached",
+                                           "the probe has not arrived in a task so far"};
+inline constexpr Obstacle prolog_so_far{
+    "prolog", "a task has yet to get past its TaskProlog or --task-prolog, or had its LD_PRELOAD "
+              "replaced or unset by that prolog"};
 inline constexpr Obstacle unreached_or_failed{
     "unreached", "a task could not be started, or failed where the probe had not arrived"};
 inline constexpr Obstacle prolog_or_failed{

@@ -82,6 +82,22 @@ TEST_CASE("a folder without a usable recording says why") {
                test::contains("later version"));
 }
 
+TEST_CASE("a prolog is blamed only once its task has ended") {
+    const test::Scratch scratch;
+    std::filesystem::create_symlink("solver", scratch.path() / "variance.obstacle.prolog.4711");
+    CHECK_THAT(report_on(scratch, true).not_profiled, test::contains("has yet to get past"));
+    CHECK_THAT(report_on(scratch).not_profiled, test::contains("unset LD_PRELOAD for a task"));
+}
+
+TEST_CASE("a reason that holds on many nodes is given once, as are those that sent nothing") {
+    const auto sent_by = [](const char* node) {
+        return without_profile({.node = node, .node_count = 3, .wants_variance = true}, "no room")
+            .variance;
+    };
+    CHECK(analyse(std::array{sent_by("node1"), sent_by("node2")}).not_profiled ==
+          "no room; 1 of 3 nodes have sent no profile so far; fathomd has to run on each");
+}
+
 TEST_CASE("a thread that was caught merging its intervals is left out") {
     const test::Scratch scratch;
     auto recording = Simulation().record(0);

@@ -48,10 +48,16 @@ std::string remedy_for(const Obstacle& obstacle, const StepFolder& folder) {
 }
 
 const Obstacle& as_far_as_known(const Obstacle& obstacle, const StepFolder& folder) {
-    if (folder.has_failed && &obstacle == &prolog) {
-        return prolog_or_failed;
+    if (&obstacle != &prolog && &obstacle != &unreached) {
+        return obstacle;
     }
-    return folder.has_failed && &obstacle == &unreached ? unreached_or_failed : obstacle;
+    if (folder.running) {
+        return &obstacle == &prolog ? prolog_so_far : unreached_so_far;
+    }
+    if (folder.has_failed) {
+        return &obstacle == &prolog ? prolog_or_failed : unreached_or_failed;
+    }
+    return obstacle;
 }
 
 } // namespace
