@@ -89,6 +89,12 @@ void Step::preload(std::string_view library) const {
     }
     const std::string others = preloads_without(*this, library);
     set("LD_PRELOAD", others.empty() ? path.native() : others + ":" + path.native());
+    // The preloads give AddressSanitizer this default, but a program may bring defaults of its own.
+    constexpr std::string_view any_order = "verify_asan_link_order=0";
+    if (const auto options = get("ASAN_OPTIONS").value_or("");
+        options.find(any_order) == std::string::npos) {
+        set("ASAN_OPTIONS", fmt::format("{}{}{}", any_order, options.empty() ? "" : ":", options));
+    }
 }
 
 void Step::do_not_preload(std::string_view library) const {

@@ -68,6 +68,7 @@ bool run_on_own_stack(void* data, void (*work)(void*)) {
     ::syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, &mask, sizeof mask);
     void* stack = take_stack();
     if (stack != nullptr) {
+        const KeepFloatingPoint keep_flags;
         fathom_call_on_stack(data, work, static_cast<char*>(stack) + stack_size);
         give_back(stack);
     }

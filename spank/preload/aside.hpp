@@ -12,7 +12,8 @@ void do_work(void* work) {
 }
 
 // On a stack of 64 KB, since the program's may be nearly full. Signals wait meanwhile, so that no
-// handler runs there or jumps out, and errno is kept. False if there is no memory for the stack.
+// handler runs there or jumps out. It keeps errno and the floating-point flags. False if there is
+// no memory for the stack.
 template <typename Work>
 bool on_own_stack(Work work) {
     return run_on_own_stack(&work, do_work<Work>);

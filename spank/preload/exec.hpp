@@ -9,9 +9,9 @@ namespace fathom::preload {
 // For the functions that start a program. The first of Fathom's preloads sees to them for all.
 Wrapper exec_wrapper_for(const char* name);
 
-// Each preload defines this, and calls to it come on_own_stack and with_own_descriptors. It may run
-// between vfork and exec. `program` is the one that is about to be started, or null for the present
-// one.
+// Each preload defines this, and once the program runs, calls to it come on_own_stack and
+// with_own_descriptors. It may run between vfork and exec. `program` is the one that is about to be
+// started, or null for the present one.
 void on_obstacle(const Obstacle& obstacle, const char* program = nullptr);
 
 } // namespace fathom::preload

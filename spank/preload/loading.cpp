@@ -3,10 +3,13 @@
 // Wrapping dlopen would be too late for that, and would change whose search path it uses. But
 // glibc's start files, which go into every program and library, begin by calling gprof's
 // __gmon_start__ if there is one.
+#include "spank/preload/exec.hpp"
 #include "spank/preload/scope.hpp"
 #include "spank/preload/slots.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/preload/wrapper.hpp"
+
+#include <cstring>
 
 namespace fathom::preload {
 namespace {
@@ -17,8 +20,14 @@ struct Census {
 };
 
 constinit Census seen;
+bool stays_out = false;
 void* next_preload = nullptr;
 void* next_gmon_start = nullptr;
+
+// Memcheck takes a change of stacks for errors of the program's.
+bool is_valgrind(const Object& object) {
+    return std::strstr(object.path(), "/vgpreload_") != nullptr;
+}
 
 unsigned long long ever_loaded() {
     unsigned long long count = 0;
@@ -65,10 +74,16 @@ void redirect_new_objects() {
 extern "C" [[gnu::visibility("default")]] void fathom_redirect_imports() {
     if (!own_object()) {
         survey_startup_objects();
+        stays_out = any_object(is_valgrind);
+        if (stays_out) {
+            on_obstacle(valgrind);
+            return;
+        }
+        bypass_other_wrappers();
         on_start();
         next_preload = next_at_startup(preload_entry);
         next_gmon_start = next_at_startup("__gmon_start__");
-    } else if (ever_loaded() == seen.ever_loaded) {
+    } else if (stays_out || ever_loaded() == seen.ever_loaded) {
         return;
     }
     if (next_preload != nullptr) {
@@ -85,8 +100,10 @@ extern "C" [[gnu::visibility("default")]] void fathom_redirect_imports() {
 extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
     {
         const KeepErrno keep;
-        if (!own_object() || (ever_loaded() != seen.ever_loaded &&
-                              !is_in_startup_object(__builtin_return_address(0)))) {
+        // A library that needs no libc may come before that has set up the environment.
+        if (own_object() ? ever_loaded() != seen.ever_loaded &&
+                               !is_in_startup_object(__builtin_return_address(0))
+                         : environ != nullptr) {
             fathom_redirect_imports();
         }
     }
@@ -96,7 +113,7 @@ extern "C" [[gnu::visibility("default")]] void __gmon_start__() {
 }
 
 bool has_unseen_objects() {
-    return loaded() > seen.loaded;
+    return !stays_out && loaded() > seen.loaded;
 }
 
 namespace {

@@ -29,6 +29,41 @@ inline constexpr std::uint32_t data_relocation = R_AARCH64_ABS64;
     "The preloads are for x86-64 and aarch64. Set FATHOM_WITH_VARIANCE and FATHOM_WITH_SHMEM to OFF."
 #endif
 
+// Gives floating-point arithmetic its defaults for a while. The program may have chosen to trap or
+// to round otherwise, and may look at the flags.
+class KeepFloatingPoint {
+public:
+    KeepFloatingPoint(const KeepFloatingPoint&) = delete;
+    KeepFloatingPoint& operator=(const KeepFloatingPoint&) = delete;
+
+#if defined(__x86_64__)
+    KeepFloatingPoint() {
+        constexpr std::uint32_t no_traps = 0x1f80;
+        asm volatile("stmxcsr %0; ldmxcsr %1" : "=m"(saved_) : "m"(no_traps) : "memory");
+    }
+    ~KeepFloatingPoint() {
+        asm volatile("ldmxcsr %0" : : "m"(saved_) : "memory");
+    }
+
+private:
+    std::uint32_t saved_;
+#else
+    KeepFloatingPoint() {
+        asm volatile("mrs %0, fpcr; mrs %1, fpsr; msr fpcr, xzr"
+                     : "=r"(control_), "=r"(status_)
+                     :
+                     : "memory");
+    }
+    ~KeepFloatingPoint() {
+        asm volatile("msr fpcr, %0; msr fpsr, %1" : : "r"(control_), "r"(status_) : "memory");
+    }
+
+private:
+    Word control_;
+    Word status_;
+#endif
+};
+
 #define FATHOM_THUNK_COUNT 2048
 
 // Each thunk has two entries. The first jumps to its binding's `entry`, and the second has the

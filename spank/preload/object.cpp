@@ -191,12 +191,25 @@ void* Object::address_of(const Elf64_Sym* symbol) const {
     return is_plain ? reinterpret_cast<void*>(base_ + symbol->st_value) : nullptr;
 }
 
-void* Object::definition(const char* name) const {
+const Elf64_Sym* Object::default_symbol(const char* name) const {
     const Elf64_Sym* found = nullptr;
     for_each_symbol(name, hash_of(name), [&](const Elf64_Sym* symbol) {
         found = (version_of(symbol) & hidden_version) == 0 ? symbol : found;
     });
-    return address_of(found);
+    return found;
+}
+
+void* Object::definition(const char* name) const {
+    return address_of(default_symbol(name));
+}
+
+void* Object::chosen_definition(const char* name) const {
+    const Elf64_Sym* symbol = default_symbol(name);
+    if (symbol == nullptr || ELF64_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC) {
+        return address_of(symbol);
+    }
+    // On aarch64 the chooser is told what the processor can do. With nothing, it picks plain code.
+    return reinterpret_cast<void*>(call(reinterpret_cast<void*>(base_ + symbol->st_value), 0L, 0L));
 }
 
 Reference Object::reference_of(const Import& import) const {

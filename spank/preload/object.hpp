@@ -66,6 +66,9 @@ public:
     // In the default version; null if there is none.
     [[nodiscard]] void* definition(const char* name) const;
 
+    // The same, also for those of libc's functions that are chosen at run time.
+    [[nodiscard]] void* chosen_definition(const char* name) const;
+
     [[nodiscard]] Reference reference_of(const Import& import) const;
 
     // Whether the slot still waits for the first call to have the loader bind it.
@@ -91,6 +94,7 @@ public:
 private:
     bool describe(const Elf64_Rela& relocation, Import& import) const;
     void for_each_symbol(const char* name, std::uint32_t hash, auto visit) const;
+    [[nodiscard]] const Elf64_Sym* default_symbol(const char* name) const;
     [[nodiscard]] Elf64_Half version_of(const Elf64_Sym* symbol) const;
     [[nodiscard]] const char* version_name(Elf64_Half version) const;
 

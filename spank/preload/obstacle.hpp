@@ -30,6 +30,8 @@ inline constexpr Obstacle dropped_preload{"dropped",
                                           "add to that variable, and do not replace or clear it"};
 inline constexpr Obstacle dropped_folder{"variable",
                                          "a program was started without FATHOM_STEP_FOLDER"};
+inline constexpr Obstacle valgrind{
+    "valgrind", "a program ran under Valgrind, which would blame it for what the probe does"};
 
 // When it needs its file in the step's folder.
 inline constexpr Obstacle hidden_folder{

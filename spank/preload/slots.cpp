@@ -6,11 +6,11 @@
 #include "spank/preload/system.hpp"
 #include "spank/preload/wrapper.hpp"
 
-#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include <algorithm>
 #include <optional>
+#include <string_view>
 
 namespace fathom::preload {
 namespace {
@@ -134,6 +134,20 @@ void* stand_in(const Wrapper& wrapper, void* definition) {
         return wrapper.library->holds(definition) ? wrapper.function : nullptr;
     }
     return thunk_for(wrapper.function, wrapper.detail, definition);
+}
+
+void bypass_other_wrappers() {
+    SlotWriter writer(own_object());
+    own_object().for_each_import([&](const Import& import) {
+        // An allocator has to be the program's, and UCX has to hear of changed mappings.
+        constexpr std::array<std::string_view, 4> shared{"calloc", "mmap", "mremap", "munmap"};
+        if (import.use == Import::Use::call && !libc_object().holds(*import.slot) &&
+            std::ranges::count(shared, import.name) == 0) {
+            if (void* definition = libc_object().chosen_definition(import.name)) {
+                writer.write(import.slot, definition);
+            }
+        }
+    });
 }
 
 void note_taken_addresses(const Object& object) {

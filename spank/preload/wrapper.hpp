@@ -48,7 +48,7 @@ bool has_unseen_objects();
 
 // Each preload defines the rest. They run while the program starts or within dlopen, one at a time.
 
-// First of all, perhaps before libc has run its constructors.
+// First of all.
 void on_start();
 
 // Before any of the objects that came with this one is redirected.

@@ -22,7 +22,8 @@ inline constexpr Obstacle not_installed{"missing", "the node lacks the probe, va
 inline constexpr Obstacle unwatched_calls{
     "unwatched",
     "some calls could not be watched safely, and count as computation: those through a "
-    "pointer to an MPI or OpenMP function, or from libraries opened with dlmopen"};
+    "pointer to an MPI or OpenMP function, or from a library that was opened out of the "
+    "probe's sight, as with dlmopen"};
 
 // Slurm runs the prologs after the SPANK plugin's last hook, so nobody sees the environment that a
 // task gets. The plugin leaves the first of these notes, numbered by the task's process. The probe
@@ -63,6 +64,7 @@ inline constexpr std::array obstacles{
     &preload::static_program,
     &preload::foreign_program,
     &preload::privileged_program,
+    &preload::valgrind,
     &preload::other_launcher,
     &preload::clean_container,
     &preload::hidden_folder,

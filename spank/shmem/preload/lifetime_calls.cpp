@@ -168,19 +168,18 @@ bool is_of_open_mpi(Bound bound) {
 }
 
 // The function is another library's, or that of a profiler which stands before Open MPI.
-void start_other(Bound bound, auto start_library) {
+[[gnu::noinline]] void start_other(Bound bound, auto start_library) {
     preload::on_own_stack([] { prepare_environment(open_mpi::release(), false); });
     if (!start_library()) {
         return;
     }
-    const Object library = preload::object_at(bound.definition());
     preload::on_own_stack([&] {
         if (const auto release = open_mpi::release(); release && open_mpi::has_started()) {
             name_open_mpi(*release);
             report::contents().pes = library_n_pes();
             report::note(Fact::bypassing_caller);
         } else {
-            describe_other(library);
+            describe_other(preload::object_at(bound.definition()));
             report::note(Fact::untested_library);
         }
         note_start();

@@ -1,7 +1,6 @@
 // Finds the step's folder when the probe is loaded, and tells it what the probe could not reach.
 #include "spank/variance/probe/arrival.hpp"
 
-#include "spank/preload/aside.hpp"
 #include "spank/preload/exec.hpp"
 #include "spank/preload/launch.hpp"
 #include "spank/variance/probe/obstacle_note.hpp"
@@ -33,7 +32,8 @@ void announce_arrival(const char* folder) {
 [[gnu::constructor]] void arrive() {
     if (const char* folder = folder_in_environment()) {
         folder_at_load.assign(folder);
-        preload::on_own_stack([&] { announce_arrival(folder); });
+        const preload::KeepErrno keep;
+        announce_arrival(folder);
     }
 }
 

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <cstring>
 
 namespace fathom::variance {
 namespace {
@@ -115,17 +114,10 @@ constexpr CounterSource staged_source{[] { staged_counters.begin_fragment(); },
                                       [] { return staged_counters.end_fragment(); },
                                       [] { return staged_counters.end_period(); }};
 
-// It kills a program that reads a counter's register, and the counts would be its own anyway.
-bool runs_under_valgrind() {
-    const char* preloads = std::getenv("LD_PRELOAD");
-    return preloads != nullptr && std::strstr(preloads, "/vgpreload_") != nullptr;
-}
-
 } // namespace
 
 const CounterSource* load_counters() {
-    const char* plan = runs_under_valgrind() ? nullptr : std::getenv(plan_variable);
-    return staged_counters.load(plan) ? &staged_source : nullptr;
+    return staged_counters.load(std::getenv(plan_variable)) ? &staged_source : nullptr;
 }
 
 } // namespace fathom::variance

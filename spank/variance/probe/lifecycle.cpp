@@ -24,11 +24,11 @@ std::atomic<bool> has_runtime;
 
 namespace {
 
-// A thread is at work once it has waited this often and computed for this many seconds. The first
+// A thread is at work once it has waited this often and computed for this long. The first
 // of a process needs more than a launcher such as mpirun takes to start.
 constexpr std::uint32_t fewest_waits = 3;
-constexpr double least_cpu_time = 0.01;
-constexpr double least_cpu_time_of_first = 0.1;
+constexpr std::chrono::milliseconds least_cpu_time{10};
+constexpr std::chrono::milliseconds least_cpu_time_of_first{100};
 
 // Its pages are touched only as they are needed.
 struct Process {
@@ -175,11 +175,11 @@ void consider_thread(Family family, Role role) {
     thread.next_check = thread.waits_seen + thread.waits_seen / 8 - fewest_waits;
     // OpenMP's workers give the main thread time to be first, and so to have the counters.
     const bool is_worker = role == Role::barrier && ::syscall(SYS_gettid) != owner;
-    const double needed = opened ? least_cpu_time : least_cpu_time_of_first * (is_worker ? 2 : 1);
-    const double own = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+    const auto needed = opened ? least_cpu_time : least_cpu_time_of_first * (is_worker ? 2 : 1);
+    const auto own = time_on(CLOCK_THREAD_CPUTIME_ID);
     // Tools with one thread take locks too.
     if (own >= needed &&
-        (role != Role::lock || seconds_on(CLOCK_PROCESS_CPUTIME_ID) - own >= least_cpu_time)) {
+        (role != Role::lock || time_on(CLOCK_PROCESS_CPUTIME_ID) - own >= least_cpu_time)) {
         record_thread(Model::threads);
     }
 }

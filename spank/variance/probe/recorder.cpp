@@ -2,6 +2,7 @@
 #include "spank/variance/probe/recorder.hpp"
 
 #include "spank/preload/aside.hpp"
+#include "spank/preload/machine.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/variance/probe/sites.hpp"
 
@@ -35,10 +36,13 @@ constexpr float major_time = 200e-6F;
 // This many take 192 KB.
 constexpr std::uint32_t most_transitions_of_thread = 3072;
 
-// A logarithm with `fraction_bits` binary places.
+// A logarithm with `fraction_bits` binary places, as in the leading bits of a float. The calls'
+// path has no floating-point arithmetic, whose flags are the program's.
 std::uint32_t class_of(std::uint64_t amount, int fraction_bits) {
-    const auto bits = std::bit_cast<std::uint32_t>(static_cast<float>(amount & ~(1ULL << 63)));
-    return bits >> (23 - fraction_bits);
+    constexpr std::uint32_t bias = 127;
+    const int zeroes = std::countl_zero(amount | 1);
+    const auto leading = static_cast<std::uint32_t>(amount << zeroes >> (63 - fraction_bits));
+    return amount != 0 ? ((bias + 62 - zeroes) << fraction_bits) + leading : 0;
 }
 
 std::uint64_t mix(std::uint64_t value) {
@@ -226,6 +230,7 @@ void Recorder::end_sample(Ticks computation) {
     work_class_ = 0;
     if (std::exchange(sampling_, false)) {
         const preload::KeepErrno keep;
+        const preload::KeepFloatingPoint keep_flags;
         const std::uint64_t instructions = counters_->end_fragment();
         // Sixteen classes to an octave put counts within about 5% of each other together.
         work_class_ = instructions >= fewest_instructions ? class_of(instructions, 4) : 0;

@@ -80,10 +80,14 @@ double denied_between(const Snapshot& before, const Snapshot& after) {
 } // namespace
 
 // Before glibc 2.17, clock_gettime is in a library that a program need not have.
-double seconds_on(clockid_t clock) {
+std::chrono::nanoseconds time_on(clockid_t clock) {
     timespec time{};
     ::syscall(SYS_clock_gettime, clock, &time);
-    return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) * 1e-9;
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+double seconds_on(clockid_t clock) {
+    return std::chrono::duration<double>(time_on(clock)).count();
 }
 
 std::uint32_t present_cpu() {

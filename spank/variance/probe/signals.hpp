@@ -3,12 +3,14 @@
 
 #include "spank/variance/measures.hpp"
 
+#include <chrono>
 #include <ctime>
 
 namespace fathom::variance {
 
 using Ticks = std::uint64_t;
 
+std::chrono::nanoseconds time_on(clockid_t clock);
 double seconds_on(clockid_t clock);
 
 std::uint32_t present_cpu();

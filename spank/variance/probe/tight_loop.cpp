@@ -44,10 +44,7 @@ bool TightLoop::add_batch(std::uint32_t calls, Ticks elapsed, Ticks now, Ticks m
 }
 
 void TightLoop::end_passing() {
-    const float scale = static_cast<float>(passed_time_) / static_cast<float>(window_time_);
-    const auto scaled = [&](std::uint32_t time) {
-        return static_cast<std::uint32_t>(static_cast<float>(time) * scale);
-    };
+    const auto scaled = [&](std::uint32_t time) { return time * passed_time_ / window_time_; };
     for (std::uint32_t index = 0; index < window_.size(); ++index) {
         const Sample& sample = window_[index];
         sample.transition->count += (passed_calls_ + index) / window_.size();

@@ -82,7 +82,7 @@ private:
     std::uint32_t batch_ = 0;
     std::uint32_t passed_calls_ = 0;
     Ticks passed_time_ = 0;
-    Ticks window_time_ = 0;
+    Ticks window_time_ = 1;
     Ticks timed_until_ = 0;
     SiteSet sites_{};
     std::array<Sample, 32> window_{};

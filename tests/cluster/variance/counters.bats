@@ -68,8 +68,6 @@ print(open('/proc/self/maps').read())"
     FATHOM_VARIANCE_EVENTS=off run -1 srun --variance printenv FATHOM_VARIANCE_PLAN
     FATHOM_VARIANCE_EVENTS=off prints "no counters" variance-count
     FATHOM_VARIANCE_PLAN=${FATHOM_VARIANCE_PLAN}9,9 prints "no counters" variance-count
-    LD_PRELOAD=/vgpreload_core.so run -0 variance-count
-    has_lines "no counters"
 }
 
 @test "each stage counts its own events exactly, on little stack, in a child too" {

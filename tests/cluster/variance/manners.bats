@@ -73,7 +73,38 @@ setup() {
 
 @test "a program built with AddressSanitizer runs" {
     gcc -fsanitize=address -x c -o checked - <<<'int puts(const char*); int main() { puts("ran"); }'
+    prints ran srun --variance env --unset=ASAN_OPTIONS ./checked
+    gcc -fsanitize=address -x c -o checked - <<<'int puts(const char*); int main() { puts("ran"); }
+        const char* __asan_default_options(void) { return "detect_leaks=0"; }'
     prints ran srun --variance ./checked
+}
+
+@test "ThreadSanitizer finds no race in the probe" {
+    gcc -fsanitize=thread -o checked "$programs/manners.c"
+    run -7 profiled setarch --addr-no-randomize ./checked
+    [[ $output != *Sanitizer* ]]
+    found "ranks 1"
+}
+
+@test "under Valgrind the probe stays out, and the report says so" {
+    prints ran srun --variance valgrind --quiet --error-exitcode=1 /bin/echo ran
+    not_profiled_because "under Valgrind" "$(last_job)"
+}
+
+@test "floating-point traps and flags stay the program's" {
+    gcc -x c -o exact - -lm <<<'
+        #define _GNU_SOURCE
+        #include <fenv.h>
+        #include <semaphore.h>
+        #include <time.h>
+        int main(void) {
+            sem_t ready;
+            sem_init(&ready, 0, 0), feenableexcept(FE_ALL_EXCEPT);
+            while (clock() < CLOCKS_PER_SEC / 3) sem_post(&ready), sem_wait(&ready);
+            return fetestexcept(FE_ALL_EXCEPT);
+        }'
+    profiled ./exact
+    found "ranks 1"
 }
 
 @test "shells and tools leave no file, and the user's own preload stays" {
