@@ -1,5 +1,6 @@
-// variance-sites UID FOLDER: names the call sites of a step that has ended. slurmstepd runs this,
-// because only the job's user can read the job's programs, and only that user may be made to.
+// variance-sites UID FOLDER [SECONDS]: names the call sites of a step that has ended. slurmstepd
+// runs this, because only the job's user can read the job's programs, and only that user may be
+// made to.
 #include "common/account.hpp"
 #include "common/text.hpp"
 #include "spank/variance/recording.hpp"
@@ -17,7 +18,7 @@ namespace fathom::variance {
 namespace {
 
 // The step cannot complete meanwhile. Sites that are not named in time keep their addresses.
-constexpr Seconds patience{2};
+constexpr Seconds usual_patience{2};
 constexpr rlimit memory_limit{rlim_t{8} << 30, rlim_t{8} << 30};
 
 Status become(uid_t uid) {
@@ -57,7 +58,7 @@ int work_as(uid_t uid, const Path& folder) {
 }
 
 // The user could stop a process of their own, so the time is kept by one that stays root.
-int run(uid_t uid, const Path& folder) {
+int run(uid_t uid, const Path& folder, Seconds patience) {
     sigset_t child_ended;
     ::sigemptyset(&child_ended);
     ::sigaddset(&child_ended, SIGCHLD);
@@ -84,10 +85,13 @@ int run(uid_t uid, const Path& folder) {
 } // namespace fathom::variance
 
 int main(int count, char** words) {
-    const auto uid = count == 3 ? fathom::parse_number<uid_t>(words[1]) : std::nullopt;
-    if (!uid) {
-        std::fputs("Usage: variance-sites UID FOLDER\n", stderr);
+    using namespace fathom;
+    const auto uid = count == 3 || count == 4 ? parse_number<uid_t>(words[1]) : std::nullopt;
+    const auto seconds =
+        count == 4 ? parse_number<Seconds::rep>(words[3]) : variance::usual_patience.count();
+    if (!uid || !seconds) {
+        std::fputs("Usage: variance-sites UID FOLDER [SECONDS]\n", stderr);
         return 2;
     }
-    return fathom::variance::run(*uid, words[2]);
+    return variance::run(*uid, words[2], Seconds(*seconds));
 }

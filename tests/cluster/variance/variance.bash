@@ -50,7 +50,7 @@ profiled() {
     rm -rf recorded && mkdir -m 777 recorded
     srun "${options[@]}" env FATHOM_STEP_FOLDER="$PWD/recorded" LD_PRELOAD="$probe${BEHIND:+:$BEHIND}" "$@" ||
         status=$?
-    "${probe%/*}/variance-sites" "$EUID" recorded
+    "${probe%/*}/variance-sites" "$EUID" recorded 60
     variance-inspect recorded >report
     return "$status"
 }
