@@ -1,0 +1,89 @@
+"""Runs a program with and without the preloads, and tells what differs."""
+
+import itertools
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from program import Program
+
+PROBE = "variance_probe.so"
+SHMEM = "libfathom_shmem.so"
+SETTINGS = {"probe": [PROBE], "shmem": [SHMEM], "both": [PROBE, SHMEM]}
+
+STACK_ALLOWANCE = 512
+STACK_LINE = re.compile(r"(?m)^(.* stack \w+) (\d+)$")
+
+
+@dataclass
+class Outcome:
+    status: str
+    output: str
+    errors: str
+    files: list[str]  # what the preloads left in the step's folder
+
+    def has_file(self, prefix: str) -> bool:
+        return any(name.startswith(prefix) for name in self.files)
+
+
+def extra_stack(plain: Outcome, other: Outcome) -> list[tuple[int, str]]:
+    pairs = zip(STACK_LINE.findall(plain.output), STACK_LINE.findall(other.output))
+    return [(int(more) - int(usual), f"{what} {usual}") for (what, usual), (_, more) in pairs]
+
+
+def difference(plain: Outcome, other: Outcome) -> str | None:
+    """Starts with its kind, and a colon."""
+    if plain.status != other.status:
+        return f"status: {plain.status} became {other.status}"
+    for stream, usual, changed in (("stdout", plain.output, other.output),
+                                   ("stderr", plain.errors, other.errors)):
+        lines = (STACK_LINE.sub(r"\1", text).split("\n") for text in (usual, changed))
+        for before, after in itertools.zip_longest(*lines):
+            if before != after:
+                return f"{stream}: {before!r} became {after!r}"
+    extra, where = max(extra_stack(plain, other), default=(0, ""))
+    return f"stack: {extra} bytes more than '{where}'" if extra >= STACK_ALLOWANCE else None
+
+
+@dataclass
+class Runner:
+    preloads: Path
+    pool_folder: Path
+    patience: float  # seconds until a program counts as hung
+
+    def __post_init__(self) -> None:
+        script = self.pool_folder / "bare-script"
+        script.write_text('echo "a script, with $# arguments"\n')
+        script.chmod(0o755)
+
+    def environment(self, program: Program, setting: list[str], step_folder: str) -> dict[str, str]:
+        ours = [self.preloads / name for name in setting]
+        libraries = [*(self.pool_folder / each.file for each in program.preloads_ahead),
+                     *(ours if program.probe_comes_first else reversed(ours)),
+                     *(self.pool_folder / each.file for each in program.preloads_behind)]
+        return {"LD_PRELOAD": ":".join(map(str, libraries)), "FATHOM_STEP_FOLDER": step_folder,
+                "FATHOM_SHMEM_CONTEXTS": "4", "FATHOM_SHMEM_DIRECT": "all", "PATH": "/usr/bin:/bin",
+                "OMP_WAIT_POLICY": "passive", **program.variables, "SCRIPT": program.text()}
+
+    def run(self, program: Program, setting: list[str]) -> Outcome:
+        folder = tempfile.mkdtemp(dir=self.pool_folder)
+        with subprocess.Popen(
+                [f"./{program.host.file}"], cwd=self.pool_folder, start_new_session=True,
+                env=self.environment(program, setting, folder), stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+            try:
+                streams = process.communicate(timeout=self.patience)
+                status = str(process.returncode)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                streams = process.communicate()
+                status = "hung"
+        files = os.listdir(folder)
+        shutil.rmtree(folder)
+        output, errors = (stream.decode(errors="replace") for stream in streams)
+        return Outcome(status, output, errors, files)

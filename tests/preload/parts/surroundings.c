@@ -1,0 +1,87 @@
+// Verbs that show and change the state of the process.
+#include "actor.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+static long bits_of(const sigset_t* signals) {
+    long bits = 0;
+    for (int signal = 1; signal < 63; ++signal) {
+        bits |= (long)(sigismember(signals, signal) == 1) << signal;
+    }
+    return bits;
+}
+
+VERB(signals) {
+    sigset_t signals;
+    stack_t stack;
+    int cancellation = 0;
+    pthread_sigmask(SIG_BLOCK, NULL, &signals);
+    note("signals", "blocked", bits_of(&signals));
+    sigpending(&signals);
+    note("signals", "pending", bits_of(&signals));
+    sigemptyset(&signals);
+    for (int signal = 1; signal < 32; ++signal) {
+        struct sigaction action;
+        if (sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_DFL) {
+            sigaddset(&signals, signal);
+        }
+    }
+    note("signals", "handled", bits_of(&signals));
+    sigaltstack(NULL, &stack);
+    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, &cancellation);
+    return mix(stack.ss_flags, cancellation);
+}
+
+VERB(descriptors) {
+    struct pollfd files[60];
+    long open = 0;
+    for (int file = 0; file < 60; ++file) {
+        files[file] = (struct pollfd){.fd = file};
+    }
+    const long polled = syscall(SYS_ppoll, files, 60, &(struct timespec){0}, NULL, 0);
+    for (int file = 0; polled >= 0 && file < 60; ++file) {
+        open |= (long)(files[file].revents != POLLNVAL) << file;
+    }
+    return open;
+}
+
+// Whether the page that RELRO protects, with the GOT, can be written.
+VERB(relro) {
+    const struct iovec word = {_DYNAMIC, sizeof(long)};
+    return process_vm_writev(getpid(), &word, 1, &word, 1, 0);
+}
+
+// mask SIGNAL
+VERB(mask) {
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, (int)number(step->word[1]));
+    return pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
+VERB(close_input) {
+    return close(STDIN_FILENO);
+}
+
+VERB(close_others) {
+    return close_range(3, ~0U, 0);
+}
+
+VERB(clear_environment) {
+    return clearenv();
+}
+
+// limit files|file_size VALUE
+VERB(limit) {
+    const struct rlimit limit = {number(step->word[2]), number(step->word[2])};
+    return setrlimit(is(step->word[1], "files") ? RLIMIT_NOFILE : RLIMIT_FSIZE, &limit);
+}
