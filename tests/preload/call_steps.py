@@ -73,7 +73,7 @@ class CallSteps:
         roll = self.random.random()
         handle = self.random.choice(["default", "next", *handles])
         functions = [call.name for each in actor.calls if each in calls.WORK for call in calls.called(each)]
-        if roll < 0.5 and actor.mode in ("addresses", "fixed"):
+        if roll < 0.7 and actor.mode in ("addresses", "fixed"):
             return step("address_" + self.random.choice(ADDRESSES + functions[::4]))
         if roll < 0.3:
             name = self.random.choice(calls.defined(self.random.choice(list(calls.WORK)))).name

@@ -38,14 +38,17 @@ def extra_stack(plain: Outcome, other: Outcome) -> list[tuple[int, str]]:
 
 def difference(plain: Outcome, other: Outcome) -> str | None:
     """Starts with its kind, and a colon."""
-    if plain.status != other.status:
-        return f"status: {plain.status} became {other.status}"
+    status = f"status: {plain.status} became {other.status}"
+    if plain.status != other.status and not other.status.isdigit():
+        return status
     for stream, usual, changed in (("stdout", plain.output, other.output),
                                    ("stderr", plain.errors, other.errors)):
         lines = (STACK_LINE.sub(r"\1", text).split("\n") for text in (usual, changed))
         for before, after in itertools.zip_longest(*lines):
             if before != after:
                 return f"{stream}: {before!r} became {after!r}"
+    if plain.status != other.status:
+        return status
     extra, where = max(extra_stack(plain, other), default=(0, ""))
     return f"stack: {extra} bytes more than '{where}'" if extra >= STACK_ALLOWANCE else None
 

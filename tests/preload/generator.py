@@ -11,8 +11,8 @@ ENDS = ["exit 0", "exit 3", "_exit 0", "_exit 4", "_Exit 0", "quick_exit 0", "ex
         "trap 0", "signal 9", "signal 15", "signal 11"]
 EXECS = ["execve", "execv", "execvp", "execvpe", "execl", "execle", "execlp"]
 SPAWNS = ["posix_spawn", "posix_spawnp"]
-CHANGES = ["mask 12", "mask 13", "mask 17", "close_input", "close_others", "limit files 3",
-           "limit files 4", "limit file_size 4096", "clear_environment", "fill_gaps"]
+CHANGES = ["mask 12", "mask 13", "mask 17", "close_input", "close_others", "use_up_descriptors",
+           "limit_file_size", "clear_environment", "fill_gaps"]
 # The comparison puts a shell script without "#!" in the pool. Only some functions run that.
 OTHER_FILES = ["./bare-script", "./missing", "missing", "/dev/null"]
 
@@ -75,8 +75,9 @@ class Generator:
         last = [step("at_exit", self.calls.any(actor))] if self.chance(0.2) else []
         last += self.random.choice([
             [], [], end, end, [step("thread 256", end)], self.during(actor, end),
-            [step("handler same_stack", end, [step("raise")])], [step("pthread_exit")],
-            [self.run(EXECS, "self")],
+            [step("handler same_stack", end, [step("raise")])], [self.run(EXECS, "self")],
+            # Which of libgomp's threads would be the last, and run the destructors, is chance.
+            end if any(each.is_real for each in self.objects) else [step("pthread_exit")],
         ])
         if self.chance(0.05):
             return [step("background", self.calls.silent(self.host)), *end]

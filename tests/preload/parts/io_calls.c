@@ -37,7 +37,7 @@ VERB(bad_open) {
 // Leaves the descriptor open. Its mode is a variable argument.
 VERB(open) {
     struct stat status = {0};
-    const int file = open(P_tmpdir, O_TMPFILE | O_RDWR, 0510);
+    const int file = open(P_tmpdir, O_TMPFILE | O_RDWR | O_CLOEXEC, 0510);
     fstat(file, &status);
     return file * 1000L + (status.st_mode & 0777);
 }

@@ -80,8 +80,14 @@ VERB(clear_environment) {
     return clearenv();
 }
 
-// limit files|file_size VALUE
-VERB(limit) {
-    const struct rlimit limit = {number(step->word[2]), number(step->word[2])};
-    return setrlimit(is(step->word[1], "files") ? RLIMIT_NOFILE : RLIMIT_FSIZE, &limit);
+// Only until an exec, since no dynamic program can start without a descriptor.
+VERB(use_up_descriptors) {
+    const long result = setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64});
+    while (fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) >= 0) {
+    }
+    return result;
+}
+
+VERB(limit_file_size) {
+    return setrlimit(RLIMIT_FSIZE, &(struct rlimit){4096, 4096});
 }

@@ -1,6 +1,7 @@
 // Verbs that take locks and wait. With OLD_VERSIONS, those of condition variables as of glibc 2.2.
 #include "actor.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <unistd.h>
@@ -120,7 +121,7 @@ VERB(block) {
     if (is(step->word[1], "read")) {
         int ends[2];
         char byte = 0;
-        return pipe(ends) == 0 ? read(ends[0], &byte, 1) : pause();
+        return pipe2(ends, O_CLOEXEC) == 0 ? read(ends[0], &byte, 1) : pause();
     }
     sem_t never;
     sem_init(&never, 0, 0);
