@@ -46,9 +46,10 @@ WORK = {
 
 # mpi_stand_in.c defines these.
 BINDINGS = _calls("digest", mpi_barrier_f08_=2, mpi_bcast_=6)
+HAND_WRITTEN = [*(call.name for call in BINDINGS), "shmem_double_atomic_swap"]
 
 # What an older library lacks.
-OPTIONAL = {
+OPTIONAL: dict[str, list[str]] = {
     "mpi": ["MPI_Send_c", "MPI_Ialltoallv", "mpi_recv_f08_", "mpi_allreduce_f08ts_", "PMPI_Send"],
     "shmem": ["shmem_ctx_create", "shmem_ctx_getmem", "shmem_query_thread", "shmem_int_test"],
     "openmp": [],

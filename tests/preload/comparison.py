@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from program import Program
 
@@ -31,9 +32,11 @@ class Outcome:
         return any(name.startswith(prefix) for name in self.files)
 
 
-def extra_stack(plain: Outcome, other: Outcome) -> list[tuple[int, str]]:
+def extra_stack(plain: Outcome, other: Outcome) -> tuple[int, str]:
+    """The most bytes that a measurement grew by, and what it was."""
     pairs = zip(STACK_LINE.findall(plain.output), STACK_LINE.findall(other.output))
-    return [(int(more) - int(usual), f"{what} {usual}") for (what, usual), (_, more) in pairs]
+    growth = [(int(more) - int(usual), f"{what} {usual}") for (what, usual), (_, more) in pairs]
+    return max(growth, default=(0, ""))
 
 
 def difference(plain: Outcome, other: Outcome) -> str | None:
@@ -49,7 +52,7 @@ def difference(plain: Outcome, other: Outcome) -> str | None:
                 return f"{stream}: {before!r} became {after!r}"
     if plain.status != other.status:
         return status
-    extra, where = max(extra_stack(plain, other), default=(0, ""))
+    extra, where = extra_stack(plain, other)
     return f"stack: {extra} bytes more than '{where}'" if extra >= STACK_ALLOWANCE else None
 
 
@@ -59,26 +62,21 @@ class Runner:
     pool_folder: Path
     patience: float  # seconds until a program counts as hung
 
-    def __post_init__(self) -> None:
-        script = self.pool_folder / "bare-script"
-        script.write_text('echo "a script, with $# arguments"\n')
-        script.chmod(0o755)
-
-    def environment(self, program: Program, setting: list[str], step_folder: str) -> dict[str, str]:
+    def environment(self, program: Program, setting: list[str]) -> dict[str, str]:
         ours = [self.preloads / name for name in setting]
         libraries = [*(self.pool_folder / each.file for each in program.preloads_ahead),
                      *(ours if program.probe_comes_first else reversed(ours)),
                      *(self.pool_folder / each.file for each in program.preloads_behind)]
-        return {"LD_PRELOAD": ":".join(map(str, libraries)), "FATHOM_STEP_FOLDER": step_folder,
-                "FATHOM_SHMEM_CONTEXTS": "4", "FATHOM_SHMEM_DIRECT": "all", "PATH": "/usr/bin:/bin",
+        return {"LD_PRELOAD": ":".join(map(str, libraries)), "PATH": "/usr/bin:/bin",
+                "FATHOM_SHMEM_CONTEXTS": "4", "FATHOM_SHMEM_DIRECT": "all",
                 "OMP_WAIT_POLICY": "passive", **program.variables, "SCRIPT": program.text()}
 
     def run(self, program: Program, setting: list[str]) -> Outcome:
         folder = tempfile.mkdtemp(dir=self.pool_folder)
         with subprocess.Popen(
-                [f"./{program.host.file}"], cwd=self.pool_folder, start_new_session=True,
-                env=self.environment(program, setting, folder), stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+                program.command(), cwd=self.pool_folder, start_new_session=True,
+                env={**self.environment(program, setting), "FATHOM_STEP_FOLDER": folder},
+                stdin=DEVNULL, stdout=PIPE, stderr=PIPE) as process:
             try:
                 streams = process.communicate(timeout=self.patience)
                 status = str(process.returncode)

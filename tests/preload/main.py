@@ -16,6 +16,7 @@ from pathlib import Path
 
 from comparison import SETTINGS, Outcome, Runner, difference, extra_stack
 from generator import Generator
+from objects import closure_of
 from parts import Parts
 from pool import Pool
 from program import Program
@@ -45,7 +46,7 @@ def judge(runner: Runner, program: Program) -> Verdict:
         if found := difference(plain, outcome):
             verdict.differences[name] = found
         else:
-            verdict.extra_stack = max([verdict.extra_stack, *(extra for extra, _ in extra_stack(plain, outcome))])
+            verdict.extra_stack = max(verdict.extra_stack, extra_stack(plain, outcome)[0])
     if verdict.differences and (unsteady := difference(plain, runner.run(program, []))):
         verdict.differences = {"none": f"generator: it differs from itself, in {unsteady}"}
     holds = [outcomes["probe"].has_file("variance.rank."), outcomes["shmem"].has_file("shmem"),
@@ -86,7 +87,7 @@ def survey(options: argparse.Namespace) -> bool:
 
 
 def transcript(outcome: Outcome) -> list[str]:
-    return [*outcome.output.splitlines(), "stderr:", *outcome.errors.splitlines(), f"status {outcome.status}"]
+    return f"{outcome.output}stderr:\n{outcome.errors}status {outcome.status}".splitlines()
 
 
 def explain(options: argparse.Namespace) -> bool:
@@ -103,14 +104,13 @@ def explain(options: argparse.Namespace) -> bool:
 
     if differences and setting:
         shrink(program, still_differs)
-    transcripts = [transcript(runner.run(program, each)) for each in ([], setting)]
-    print(*difflib.unified_diff(transcripts[0], transcripts[1], "plain", name, lineterm=""), sep="\n")
+    before, after = transcript(runner.run(program, [])), transcript(runner.run(program, setting))
+    print(*difflib.unified_diff(before, after, "plain", name, lineterm=""), sep="\n")
     named = [each for each in program.objects if each.name in program.text()]
-    print(*dict.fromkeys(each for root in named + program.preloads_ahead + program.preloads_behind
-                         for each in root.closure()), sep="\n")
-    variables = runner.environment(program, setting, "STEP_FOLDER")
-    words = shlex.join(f"{key}={value}" for key, value in variables.items())
-    print(f"cd {pool.folder} && env -i {words.replace('=STEP_FOLDER', '=$(mktemp -d)')} ./{program.host.file}")
+    print(*closure_of(named + program.preloads_ahead + program.preloads_behind), sep="\n")
+    variables = [f"{key}={value}" for key, value in runner.environment(program, setting).items()]
+    print(f"cd {pool.folder} && env -i FATHOM_STEP_FOLDER=$(mktemp -d)",
+          shlex.join(variables + program.command()))
     return not differences
 
 
@@ -122,8 +122,8 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=300, help="of seeds")
     parser.add_argument("--seed", type=int, help="explain this one")
     parser.add_argument("--jobs", type=int, default=2, help="programs at once")
-    parser.add_argument("--patience", type=float, default=30, help="seconds until a program has hung")
-    parser.add_argument("--work", type=Path, default=build / "tests/preload/work", help="a folder")
+    parser.add_argument("--patience", type=float, default=30, help="seconds for a program")
+    parser.add_argument("--work", type=Path, default=build / "tests/preload/work")
     options = parser.parse_args()
     options.preloads = options.preloads.resolve()
     options.work = options.work.resolve()

@@ -1,6 +1,7 @@
-"""Compiles the files of parts/ in each of the ways that pools link them. No seed has a say in it."""
+"""Compiles the files of parts/ in each way that pools link them. No seed has a say in it."""
 
 import hashlib
+import os
 import subprocess
 from pathlib import Path
 
@@ -31,7 +32,7 @@ class Parts:
         flags = [*COMMON, *options]
         path = self.folder / f"{source}-{hashlib.sha1(repr(flags).encode()).hexdigest()[:8]}.o"
         if not path.exists():
-            draft = path.with_suffix(".draft")
+            draft = path.with_suffix(f".{os.getpid()}")
             subprocess.run(["gcc", *flags, "-c", HERE / "parts" / source, "-o", draft], check=True)
             draft.rename(path)
         return path
@@ -49,7 +50,8 @@ class Parts:
             if family == "openmp":
                 files.append(self.get("openmp_calls.c", *how, "-fopenmp"))
             else:
-                files.append(self.get("stand_in_calls.c", *how, calls.as_macro(calls.called(family))))
+                listed = calls.as_macro(calls.called(family))
+                files.append(self.get("stand_in_calls.c", *how, listed))
         return files + ([self.get("shmem_calls.c", *how)] if "shmem" in families else [])
 
     def stand_in(self, family: str, *kinds: str) -> list[Path]:

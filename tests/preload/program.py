@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pool import Object
+from objects import Object
 
 
 @dataclass
@@ -28,8 +28,12 @@ class Program:
     objects: list[Object]  # all that it may load
     preloads_ahead: list[Object]
     preloads_behind: list[Object]
-    variables: dict[str, str]
     probe_comes_first: bool
+    variables: dict[str, str]
+    launcher: list[str]
+
+    def command(self) -> list[str]:
+        return [*self.launcher, f"./{self.host.file}"]
 
     def text(self) -> str:
         return " ".join(map(str, self.script))

@@ -1,4 +1,5 @@
-// An actor is a program or library that performs steps. It knows the verbs that were linked into it.
+// An actor is a program or library that performs steps. It knows the verbs that were linked into
+// it.
 #pragma once
 
 #include "stage.h"

@@ -3,6 +3,7 @@
 #include "operands.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -67,9 +68,20 @@ VERB(visit) {
 VERB(fill_gaps) {
     long failures = 0;
     for (int count = 0; count < 12; ++count) {
-        failures += mmap(NULL, 1 << 15, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
+        failures +=
+            mmap(NULL, 1 << 15, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) == MAP_FAILED;
     }
     return failures;
+}
+
+static int perform_and_stop(struct dl_phdr_info* object, size_t size, void* block) {
+    perform(block);
+    return object != NULL && size > 0;
+}
+
+// among_objects ( STEPS ): while the loader holds its list of objects.
+VERB(among_objects) {
+    return dl_iterate_phdr(perform_and_stop, (void*)step->block[0]);
 }
 
 VERB(dlerror) {

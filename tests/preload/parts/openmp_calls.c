@@ -1,7 +1,8 @@
 // OpenMP regions, whose results show whether one runtime got all of their calls.
 #include "actor.h"
 
-#include <omp.h>
+int omp_get_level(void);
+int omp_get_thread_num(void);
 
 static void meet(void) {
 #pragma omp barrier

@@ -38,8 +38,8 @@ VERB(raise) {
     return raise(SIGUSR1);
 }
 
-// storm MICROSECONDS ( STEPS ): repeats the steps while signals come at any instruction. Returns how
-// many rounds gave another result than the first.
+// storm MICROSECONDS ( STEPS ): repeats the steps while signals come at any instruction. Returns
+// how many rounds gave another result than the first.
 VERB(storm) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGUSR1};
     const struct itimerspec soon = {.it_value.tv_nsec = number(step->word[1]) * 1000};

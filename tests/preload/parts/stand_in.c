@@ -11,7 +11,9 @@
 #elif defined(AS_IFUNC)
 #define PREFIX ""
 #define EXPORT(name)                                                                               \
-    static __typeof__(body_##name)* choose_##name(void) { return body_##name; }                    \
+    static __typeof__(body_##name)* choose_##name(void) {                                          \
+        return body_##name;                                                                        \
+    }                                                                                              \
     __typeof__(body_##name) name __attribute__((ifunc("choose_" #name)));
 #define BODY(name) static int body_##name
 #else

@@ -2,6 +2,7 @@
 #include "actor.h"
 
 #include <fcntl.h>
+#include <fenv.h>
 #include <link.h>
 #include <poll.h>
 #include <pthread.h>
@@ -58,6 +59,15 @@ VERB(descriptors) {
 VERB(relro) {
     const struct iovec word = {_DYNAMIC, sizeof(long)};
     return process_vm_writev(getpid(), &word, 1, &word, 1, 0);
+}
+
+// A Fortran program prints these flags as it stops.
+VERB(floating_point) {
+    return fetestexcept(FE_ALL_EXCEPT);
+}
+
+VERB(trap_floating_point) {
+    return feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW | FE_UNDERFLOW);
 }
 
 // mask SIGNAL

@@ -41,7 +41,8 @@ enum { roomy = 1 << 20 };
 
 // thread KILOBYTES ( STEPS )
 VERB(thread) {
-    return may_start_threads() ? join(start(run_and_measure, step, number(step->word[1]) << 10)) : -1;
+    return may_start_threads() ? join(start(run_and_measure, step, number(step->word[1]) << 10))
+                               : -1;
 }
 
 static void note_cleanup(void* unused) {

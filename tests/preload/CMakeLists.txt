@@ -1,0 +1,11 @@
+if(FATHOM_WITH_VARIANCE AND FATHOM_WITH_SHMEM)
+  add_test(NAME preload/differential COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run)
+  set_tests_properties(preload/differential PROPERTIES
+    LABELS preload TIMEOUT 400 ENVIRONMENT FATHOM_BUILD=${PROJECT_BINARY_DIR})
+endif()
+
+# The test compiles these itself. This gives their flags to clang-tidy.
+file(GLOB parts CONFIGURE_DEPENDS parts/*.c parts/*.cpp)
+add_library(preload_parts OBJECT EXCLUDE_FROM_ALL ${parts})
+target_compile_definitions(preload_parts PRIVATE _GNU_SOURCE)
+target_compile_options(preload_parts PRIVATE -fno-builtin)
