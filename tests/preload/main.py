@@ -74,16 +74,16 @@ def survey(options: argparse.Namespace) -> bool:
                 most_stack = max(most_stack, verdict.extra_stack)
                 differing += bool(verdict.differences)
                 for found in list(verdict.differences.values())[:1]:
-                    print(f"seed {seed} ({', '.join(verdict.differences)}) {found}", flush=True)
+                    settings = ", ".join(verdict.differences)
+                    print(f"tests/preload/run --seed {seed}  # {settings}: {found}", flush=True)
         shutil.rmtree(pool.folder)
-    print(f"{differing} of {options.count} programs differ; tests/preload/run --seed N shows one")
-    print(f"The most stack that a preload added to the others: {most_stack} bytes")
-    has_teeth = True
+    print(f"The most stack that a preload added without a difference: {most_stack} bytes")
+    checks = {f"{differing} of {options.count} programs differ": differing == 0}
     for fact, share in LEAST_SHARES.items():
-        is_enough = facts[fact] >= share * options.count
-        print(f"{facts[fact]} were {fact}{'' if is_enough else ', which is too few'}")
-        has_teeth &= is_enough
-    return differing == 0 and has_teeth
+        checks[f"{facts[fact]} were {fact}"] = facts[fact] >= share * options.count
+    for number, (text, holds) in enumerate(checks.items(), 1):
+        print(f"{'ok' if holds else 'not ok'} {number} {text}")
+    return all(checks.values())
 
 
 def transcript(outcome: Outcome) -> list[str]:

@@ -9,7 +9,7 @@ extern const Verb __start_verbs[] __attribute__((visibility("hidden")));
 extern const Verb __stop_verbs[] __attribute__((visibility("hidden")));
 
 // Apart, since a coroutine may come back on another thread, whose errno is elsewhere.
-__attribute__((noipa)) static int exchange_errno(int value) {
+__attribute__((noinline)) static int exchange_errno(int value) {
     const int before = errno;
     errno = value;
     return before;

@@ -37,7 +37,7 @@ VERB(fork) {
 
 // vfork ( STEPS )
 VERB(vfork) {
-    const pid_t child = vfork();
+    const pid_t child = vfork(); // NOLINT(bugprone-unsafe-functions)
     if (child == 0) {
         _exit((int)(perform(step->block[0]) % 100));
     }
