@@ -2,6 +2,7 @@
 #include "actor.h"
 
 #include <fcntl.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -12,7 +13,14 @@ int __printf_chk(int flag, const char* format, ...);
 
 // More of each kind than travel in registers.
 #define FORMAT "%s %d %d %d %d %d %ld %g %g %g %g %g %g %g %g %g %Lg %m\n"
-#define VALUES identity, 1, 2, 3, 4, 5, 1L << 40, .1, .2, .3, .4, .5, .6, .7, .8, .9, 1.5L
+#define VALUES                                                                                     \
+    name_for_printing(), 1, 2, 3, 4, 5, 1L << 40, .1, .2, .3, .4, .5, .6, .7, .8, .9, 1.5L
+
+// The libc of another namespace sets up its locale only in the thread that loaded it.
+static const char* name_for_printing(void) {
+    uselocale(LC_GLOBAL_LOCALE);
+    return identity;
+}
 
 VERB(close) {
     return close(-1);

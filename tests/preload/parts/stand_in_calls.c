@@ -18,7 +18,7 @@
 
 #define CALLER(name, count, returns)                                                               \
     DECLARE(name, count)                                                                           \
-    __attribute__((noinline)) static int tail_##name(PARAMETERS(count)) {                             \
+    __attribute__((noinline)) static int tail_##name(PARAMETERS(count)) {                          \
         return name(ARGUMENTS(count));                                                             \
     }                                                                                              \
     VERB(name) {                                                                                   \
