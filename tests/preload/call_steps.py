@@ -12,9 +12,10 @@ REENTRANT = ["close", "bad_write", "bad_open", "mutex", "rwlock", "spin_lock", "
 # These print nothing, leave nothing behind and need little stack.
 SILENT = [*REENTRANT, "read", "semaphore", "barrier"]
 NOISY = ["open", "write", "printf", "fprintf", "printf_chk", "vfprintf", "puts", "fflush", "fopen"]
-LOOKS = ["signals", "descriptors", "relro", "dlerror", "floating_point"]
+LOOKS = ["signals", "descriptors", "relro", "objects", "unwind", "dlerror", "floating_point"]
 CHANGES = ["mask 12", "mask 13", "mask 17", "close_input", "close_others", "use_up_descriptors",
-           "limit_file_size", "clear_environment", "fill_gaps", "trap_floating_point"]
+           "limit_file_size", "clear_environment", "fill_gaps", "trap_floating_point",
+           "trace_close", "trace_close"]
 ENDS = ["exit 0", "exit 3", "_exit 0", "_exit 4", "_Exit 0", "quick_exit 0", "exit_group 5",
         "abort 0", "trap 0", "signal 9", "signal 15", "signal 11"]
 EXECS = ["execve", "execv", "execvp", "execvpe", "execl", "execle", "execlp"]

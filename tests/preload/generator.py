@@ -28,6 +28,8 @@ class Generator:
         main += self._ending()
         cues = [cue for actor in self._loading.objects() for cue in self._cues(actor)]
         others = self._pool.interposers * 3 + self._pool.stand_ins
+        variables = {"LD_BIND_NOW": "1", "LD_BIND_NOT": "1",
+                     "LD_AUDIT": f"./{self._pool.auditor.file}"}
         return Program(
             host=self._host,
             script=[step(f"main {self._host.name}", main), *cues],
@@ -35,7 +37,7 @@ class Generator:
             preloads_ahead=self._choose.some(others, 0.015),
             preloads_behind=self._choose.some(others, 0.015),
             probe_comes_first=self._choose.chance(0.5),
-            variables=dict.fromkeys(self._choose.some(["LD_BIND_NOW", "LD_BIND_NOT"], 0.03), "1"),
+            variables=dict(self._choose.some(variables.items(), 0.03)),
             launcher=self._choose.maybe(0.04, "ld.so"))
 
     def _opening(self) -> list[Step]:
@@ -77,6 +79,9 @@ class Generator:
             return []
         loaded = self._choose.maybe(0.1, *self._calls.starts(actor))
         loaded += self._choose.maybe(0.3, *self._calls.any(actor))
+        loaded += self._choose.maybe(0.05, step("unwind"))
+        loaded += self._choose.maybe(0.03, step("fork fork", self._calls.any(actor)))
+        loaded += self._choose.maybe(0.005, self._calls.end())
         if self._choose.chance(0.1):
             loaded.append(self._loading.visit_racer())
         # A thread that binds lazily might wait for the loader, which waits for the constructor.

@@ -9,6 +9,7 @@ from objects import Object
 from parts import Parts
 
 BLANK_NAME = b"@" * 15  # in identity.c
+PRIVATE_FOLDER = "private"  # which only some objects search
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Linker:
             "--hash-style=" + self.choose.one_of("gnu", "gnu", "sysv", "both"),
             self.choose.one_of("--enable-new-dtags", "--disable-new-dtags"),
             *self.choose.some(["-z,noseparate-code", "-z,ibtplt", "-z,max-page-size=65536"], 0.15),
+            *self.choose.maybe(0.5, f"-rpath,$ORIGIN/{PRIVATE_FOLDER}"),
         ]
         needs = [self.choose.one_of(need.file, need.older_release or need.file)
                  for need in made.needs]

@@ -43,7 +43,8 @@ class Parts:
         plain = ["actor.c", "stacks.c", "signals.c", "surroundings.c"]
         plain += ["exceptions.cpp", "exception_calls.c"] if throws else []
         files = [self.get(source, "-fPIC") for source in plain]
-        files += [self.get(source, *how) for source in ("loading.c", "io_calls.c", "threads.c")]
+        files += [self.get(source, *how)
+                  for source in ("introspection.c", "io_calls.c", "loading.c", "threads.c")]
         age = ["-DOLD_VERSIONS"] if is_old else []
         files += [self.get(source, *how, *age) for source in ("waiting_calls.c", "processes.c")]
         for family in families:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import calls
 from chooser import Chooser
-from linker import Linker
+from linker import PRIVATE_FOLDER, Linker
 from objects import Object
 from parts import Parts
 
@@ -37,6 +37,10 @@ class Pool:
         self.stand_ins = [self._stand_in(each, index) for each in FAMILIES for index in range(3)]
         self._providers = self.stand_ins + [self._real_openmp(letter) for letter in "qr"]
         self.interposers = [self._interposer(index) for index in range(3)]
+        self.auditor = self._linker.library(Object("auditor", "libauditor.so"),
+                                            [parts.get("auditor.c", "-fPIC")])
+        (folder / PRIVATE_FOLDER).mkdir(exist_ok=True)
+        self._linker.library(Object("private", f"{PRIVATE_FOLDER}/libprivate.so"), [])
         self.racers = [self._racer(index) for index in range(1, 4)]
         self.actors: list[Object] = []
         for index in range(4, 16):

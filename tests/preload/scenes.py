@@ -42,13 +42,16 @@ class Scenes:
         return steps
 
     def _asking(self, actor: Object) -> list[Step]:
-        """An error of the loader's must wait through the calls."""
+        """An error of the loader's must wait through the calls. Only some find libprivate.so."""
+        library = self.choose.one_of("libmissing.so", "libprivate.so")
         return [self.calls.question(actor, list(self.loading.handles)),
-                *self.choose.maybe(0.2, step("load libmissing.so lazy h0")),
+                *self.choose.maybe(0.3, step(f"load {library} lazy h0")),
                 *self.calls.silent(actor), step("dlerror")]
 
     def _repeated(self, actor: Object) -> list[Step]:
-        """Quick enough to count as a tight loop, or long enough for a snapshot."""
+        """More libraries than a table may hold, a tight loop, or long enough for a snapshot."""
+        if self.choose.chance(0.03):
+            return [step("repeat 70 0", [self.loading.visit_racer(), step("fill_gaps")])]
         pace = self.choose.one_of("300 0", "30 20000")
         return [step(f"repeat {pace}", self.calls.silent(actor))]
 
@@ -91,7 +94,7 @@ class Scenes:
 
     def storm(self, actor: Object, block: list[Step], jumps: bool = False) -> list[Step]:
         """Neither the handler nor steps that it jumps out of may bind lazily, so they run first."""
-        handler = self.calls.reentrant(actor)
+        handler = self.calls.reentrant(actor) + self.choose.maybe(0.3, step("unwind"))
         storm = step(f"storm {self.choose.one_of(10, 25, 60)}", block)
         return [*handler, *(block if jumps else []),
                 step("handler same_stack", handler + [step("jump")] * jumps, [storm]),

@@ -27,7 +27,7 @@ static long perform_step(const Step* step) {
     exchange_errno(EDOM);
     const long result = verb->act(step);
     // What waiting for a thread or a child leaves in errno depends on timing.
-    const int error = step->block[0] ? EDOM : exchange_errno(0);
+    const int error = step->block_count > 0 ? EDOM : exchange_errno(0);
     note("did", verb->name, result);
     if (error != EDOM) {
         note("errno", verb->name, error);

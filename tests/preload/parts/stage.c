@@ -14,9 +14,9 @@ static const Step* parse_block(char** rest) {
     const Step** link = &first;
     for (char* word = strsep(rest, " "); word && !is(word, ")"); word = strsep(rest, " ")) {
         Step* step = &STAGE->steps[STAGE->step_count++];
-        for (int words = 0, blocks = 0; !is(word, ";"); word = strsep(rest, " ")) {
+        for (int words = 0; !is(word, ";"); word = strsep(rest, " ")) {
             if (is(word, "(")) {
-                step->block[blocks++] = parse_block(rest);
+                step->block[step->block_count++] = parse_block(rest);
             } else {
                 step->word[words++] = word;
             }

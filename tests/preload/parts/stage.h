@@ -13,6 +13,7 @@
 typedef struct Step {
     const char* word[4];
     const struct Step* block[2];
+    int block_count;
     const struct Step* next;
 } Step;
 

@@ -3,14 +3,12 @@
 
 #include <fcntl.h>
 #include <fenv.h>
-#include <link.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 static long bits_of(const sigset_t* signals) {
@@ -53,12 +51,6 @@ VERB(descriptors) {
         open |= (long)(files[file].revents != POLLNVAL) << file;
     }
     return open;
-}
-
-// Whether the page that RELRO protects, with the GOT, can be written.
-VERB(relro) {
-    const struct iovec word = {_DYNAMIC, sizeof(long)};
-    return process_vm_writev(getpid(), &word, 1, &word, 1, 0);
 }
 
 // A Fortran program prints these flags as it stops.
