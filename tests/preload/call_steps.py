@@ -96,7 +96,8 @@ class CallSteps:
         if actor.mode in ("addresses", "fixed") and self.choose.chance(0.7):
             families = [family for family in actor.calls if family in calls.WORK]
             names = [call.name for family in families for call in calls.called(family)]
-            return step("address_" + self.choose.choice(ADDRESSES + self.choose.some(names, 0.2)))
+            name = self.choose.choice(ADDRESSES + self.choose.some(names, 0.2))
+            return step(f"address_{name} loader")
         if self.choose.chance(0.3):
             call = self.choose.choice(calls.defined(self.choose.one_of(*calls.WORK)))
             return step(f"call_found {call.name} {handle}")

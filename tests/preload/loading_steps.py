@@ -26,9 +26,12 @@ class LoadingSteps:
         """All that the steps so far may load."""
         return closure_of(self._named)
 
-    def anyone(self) -> Object:
+    def actors(self) -> list[Object]:
         loaded = closure_of([self._calls.host, *self.handles.values()])
-        return self._choose.choice([each for each in loaded if each.mode])
+        return [each for each in loaded if each.mode]
+
+    def anyone(self) -> Object:
+        return self._choose.choice(self.actors())
 
     def flags(self, may_be_apart: bool = True) -> str:
         binding = self._choose.one_of("lazy", "lazy", "now")
@@ -89,7 +92,7 @@ class LoadingSteps:
         guest = self._choose.choice(self._cast)
         return step(f"visit {self._path(guest)} {self.flags()}", self._calls.any(guest))
 
-    def visit_racer(self) -> Step:
+    def visit_racer(self, is_deep: bool = False) -> Step:
         racer = self._choose.choice(self._pool.racers)
-        flags = self._choose.one_of("lazy", "now", "lazy,deepbind")
+        flags = self._choose.one_of("lazy", "now") + ",deepbind" * is_deep
         return step(f"visit {self._path(racer)} {flags}", self._calls.silent(racer))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from call_steps import EXECS, SPAWNS, CallSteps
+from call_steps import ADDRESSES, EXECS, SPAWNS, CallSteps
 from chooser import Chooser
 from loading_steps import LoadingSteps
 from objects import Object
@@ -34,6 +34,7 @@ class Scenes:
             weights |= {
                 self._repeated: 1.5, self._measured: 3, self._threaded: 2, self._nested: 2,
                 self._escaping: 3, self._interrupted: 2, self._racing: 0.8, self._child: 1.5,
+                self._comparing: 1.5,
                 lambda _: [self.loading.visit()]: 1, lambda _: [self.calls.change()]: 0.5,
             }
         self._depth += 1
@@ -47,6 +48,15 @@ class Scenes:
         return [self.calls.question(actor, list(self.loading.handles)),
                 *self.choose.maybe(0.3, step(f"load {library} lazy h0")),
                 *self.calls.silent(actor), step("dlerror")]
+
+    def _comparing(self, actor: Object) -> list[Step]:
+        """A function has one address for all objects that are bound to it."""
+        name = self.choose.choice(ADDRESSES)
+        takers = [each for each in self.loading.actors() if each.mode != "plt"] or [actor]
+        first, second = self.choose.choices(takers, k=2)
+        return [step(f"in {first.name}", [step(f"address_{name} keep")]),
+                step(f"in {second.name}", [step(f"address_{name} kept"),
+                                           self.calls.question(second, [])])]
 
     def _repeated(self, actor: Object) -> list[Step]:
         """More libraries than a table may hold, a tight loop, or long enough for a snapshot."""
@@ -111,11 +121,13 @@ class Scenes:
     def _racing(self, actor: Object) -> list[Step]:
         """Two threads load and unload. Under the loader's lock, the third must not bind lazily."""
         bound = self.calls.reentrant(actor)
+        # With unlike scopes, whoever came first would decide how a library binds.
+        is_deep = self.choose.chance(0.3)
         third = self.choose.one_of(
-            self.loading.visit_racer(), step("repeat 30 0", bound),
+            self.loading.visit_racer(is_deep), step("repeat 30 0", bound),
             step("among_objects", [step("repeat 30 0", bound)]),
             step("fork fork", [step("close"), step("mutex")]))
-        loads = step("repeat 2 0", [self.loading.visit_racer()])
+        loads = step("repeat 2 0", [self.loading.visit_racer(is_deep)])
         return [*bound, step("race", [loads], [step("repeat 2 0", [third])])]
 
     def _child(self, actor: Object) -> list[Step]:

@@ -23,16 +23,17 @@ long perform_quietly(const Step* block);
     __attribute__((used, section("verbs"))) static const Verb verb_##name = {#name, act_##name};   \
     static long act_##name(__attribute__((unused)) const Step* step)
 
+// address_NAME loader|keep|kept: compares it with the loader's, or with another object's.
 // Where an object takes a function's address, the linker binds even its calls at once.
 #ifdef TAKES_ADDRESSES
 #define ADDRESS_VERB(name)                                                                         \
     VERB(address_##name) {                                                                         \
         static void* volatile in_data = (void*)name;                                               \
-        return compare_addresses(#name, (void*)name, in_data);                                     \
+        return compare_addresses(step, #name, (void*)name, in_data);                               \
     }
 #else
 #define ADDRESS_VERB(name)
 #endif
 
-__attribute__((visibility("hidden"))) long compare_addresses(const char* name, void* in_code,
-                                                             void* in_data);
+__attribute__((visibility("hidden"))) long compare_addresses(const Step* step, const char* name,
+                                                             void* in_code, void* in_data);

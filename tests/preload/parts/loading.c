@@ -36,7 +36,12 @@ static void note_owner(const char* name, void* address) {
     note(name, owner.dli_fname, (char*)address - (char*)owner.dli_fbase);
 }
 
-long compare_addresses(const char* name, void* in_code, void* in_data) {
+long compare_addresses(const Step* step, const char* name, void* in_code, void* in_data) {
+    if (!is(step->word[1], "loader")) {
+        const bool is_same = in_code == STAGE->kept_address;
+        STAGE->kept_address = is(step->word[1], "keep") ? in_code : NULL;
+        return (in_code == in_data) + 2 * (is_same && is(step->word[1], "kept"));
+    }
     note_owner(name, in_code);
     note_owner(name, in_data);
     return (in_code == in_data) + 2 * (in_code == dlsym(RTLD_DEFAULT, name));

@@ -37,7 +37,8 @@ void open_stage(void) {
     if (mmap(STAGE, sizeof(Stage), PROT_READ | PROT_WRITE,
              MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0) == STAGE) {
         char* rest = STAGE->text;
-        memccpy(rest, getenv("SCRIPT"), '\0', sizeof STAGE->text - 1);
+        const char* script = getenv("SCRIPT");
+        memccpy(rest, script ? script : ")", '\0', sizeof STAGE->text - 1);
         STAGE->script = parse_block(&rest);
         STAGE->first_libc = gnu_get_libc_version();
         for (int index = 0; index < 16; ++index) {

@@ -40,6 +40,7 @@ typedef struct {
     ucontext_t* scheduler;
     Performer actors[100];
     void* handles[100];
+    void* kept_address;
     int operands[16];
     int step_count;
     Step steps[4096];
