@@ -12,7 +12,8 @@ HERE = Path(__file__).parent
 # How an actor reaches the functions of other objects.
 MODES = {
     "plt": ["-fPIC"],
-    "no-plt": ["-fPIC", "-fno-plt", "-DTAKES_ADDRESSES"],
+    "no-plt": ["-fPIC", "-fno-plt"],
+    "no-plt addresses": ["-fPIC", "-fno-plt", "-DTAKES_ADDRESSES"],
     "addresses": ["-fPIC", "-DTAKES_ADDRESSES"],
     "fixed": ["-fno-pic", "-DTAKES_ADDRESSES"],
 }

@@ -11,6 +11,7 @@ from objects import Object
 from parts import Parts
 
 FAMILIES = ["mpi", "shmem", "openmp"]
+LIBRARY_MODES = [*["plt"] * 5, *["no-plt", "addresses"] * 2, "no-plt addresses"]
 HAS_OLD_VERSIONS = platform.machine() == "x86_64"
 INTERPOSED = ["read", "write", "open", "close", "puts", "fflush", "fopen", "printf", "vprintf",
               "vfprintf", "sem_wait", "pthread_mutex_lock", "pthread_mutex_trylock",
@@ -86,7 +87,7 @@ class Pool:
         return self._parts.actor(made.mode, made.calls, is_old, made.throws)
 
     def _new_actor(self, index: int) -> Object:
-        mode = self._choose.one_of("plt", "plt", "plt", "no-plt", "addresses")
+        mode = self._choose.choice(LIBRARY_MODES)
         return Object(f"actor{index:02}", f"libactor{index:02}.so", mode=mode)
 
     def _racer(self, index: int) -> Object:
@@ -115,7 +116,7 @@ class Pool:
         return self._linker.library(made, self._parts_of(made), "", *options)
 
     def _host(self, index: int) -> Object:
-        mode = self._choose.one_of("plt", "plt", "plt", "no-plt", "addresses", "fixed")
+        mode = self._choose.one_of(*LIBRARY_MODES, "fixed")
         made = Object(f"host{index}", f"host{index}", mode=mode, throws=self._choose.chance(0.15))
         made.calls = self._choose.some(FAMILIES, 0.3)
         for family in made.calls:

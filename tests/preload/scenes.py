@@ -52,8 +52,8 @@ class Scenes:
     def _comparing(self, actor: Object) -> list[Step]:
         """A function has one address for all objects that are bound to it."""
         name = self.choose.choice(ADDRESSES)
-        takers = [each for each in self.loading.actors() if each.mode != "plt"] or [actor]
-        first, second = self.choose.choices(takers, k=2)
+        takers = [each for each in self.loading.actors() if each.mode not in ("plt", "no-plt")]
+        first, second = self.choose.choices(takers or [actor], k=2)
         return [step(f"in {first.name}", [step(f"address_{name} keep")]),
                 step(f"in {second.name}", [step(f"address_{name} kept"),
                                            self.calls.question(second, [])])]
