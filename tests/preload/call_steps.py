@@ -91,7 +91,7 @@ class CallSteps:
         return step(f"run {self.choose.choice(functions)} {file}", *blocks)
 
     def question(self, actor: Object, handles: list[str]) -> Step:
-        """About a symbol. Under -fno-plt a wrapped function's address is known to differ."""
+        """About a symbol."""
         handle = self.choose.one_of("default", "next", *handles)
         if actor.mode in ("addresses", "fixed") and self.choose.chance(0.7):
             families = [family for family in actor.calls if family in calls.WORK]

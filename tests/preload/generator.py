@@ -9,6 +9,16 @@ from program import Program, Step, step
 from scenes import Scenes, on_small_stack
 
 
+def _spare_known_limit(block: list[Step]) -> None:
+    """Once a process has had an object built with -fno-plt, a wrapped function's address need not
+    be the one that dlsym and dladdr know. Its objects must still agree among themselves."""
+    for each in block:
+        if each.words.startswith("address_"):
+            each.words = each.words.replace(" loader", " keep")
+        for inner in each.blocks:
+            _spare_known_limit(inner)
+
+
 class Generator:
     def __init__(self, seed: int, pool: Pool) -> None:
         self._choose = Chooser(seed)
@@ -27,6 +37,8 @@ class Generator:
                 main.append(self._scenes.of_anyone())
         main += self._ending()
         cues = [cue for actor in self._loading.objects() for cue in self._cues(actor)]
+        if any(each.mode.startswith("no-plt") for each in self._loading.objects()):
+            _spare_known_limit(main)
         others = self._pool.interposers * 3 + self._pool.stand_ins
         variables = {"LD_BIND_NOW": "1", "LD_BIND_NOT": "1",
                      "LD_AUDIT": f"./{self._pool.auditor.file}"}
