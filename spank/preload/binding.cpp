@@ -41,7 +41,8 @@ Word call_first(Bound bound, Words... words) {
 }
 
 bool is_of_closed_library(const Binding& binding) {
-    return !object_at(binding.lazy.slot != nullptr ? binding.lazy.slot : binding.next.load());
+    return !object_at(binding.lazy.slot != nullptr ? static_cast<void*>(binding.lazy.slot)
+                                                   : binding.next.load());
 }
 
 // The binding that passes the test, or else one that is free.

@@ -121,7 +121,7 @@ bool any_object(Visit visit) {
     const auto each = [](dl_phdr_info* info, std::size_t, void* data) {
         return (*static_cast<Visit*>(data))(Object(*info)) ? 1 : 0;
     };
-    return ::dl_iterate_phdr(each, &visit) != 0;
+    return ::dl_iterate_phdr(each, static_cast<void*>(&visit)) != 0;
 }
 
 // False if there is none.

@@ -92,7 +92,7 @@ void* certain_definition(const Object& caller, const Import& import) {
     }
     const Reference reference = caller.reference_of(import);
     // An object that was opened later may look in its own scope first, under RTLD_DEEPBIND.
-    if (!is_in_startup_object(import.slot)) {
+    if (!is_in_startup_object(static_cast<void*>(import.slot))) {
         void* only = only_definition(reference);
         return is_in_startup_object(only) ? only : nullptr;
     }

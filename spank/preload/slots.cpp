@@ -77,7 +77,7 @@ public:
     bool write(void** slot, void* value) {
         const bool is_protected = reinterpret_cast<Word>(slot) - begin_ < size_;
         is_open_ = is_open_ || (is_protected && protect(PROT_READ | PROT_WRITE));
-        if (!object_.holds(slot, PF_W) || (is_protected && !is_open_)) {
+        if (!object_.holds(static_cast<void*>(slot), PF_W) || (is_protected && !is_open_)) {
             return false;
         }
         std::atomic_ref(*slot).store(value, std::memory_order_release);

@@ -10,6 +10,3 @@ set_target_properties(variance_probe PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH
 
 include(../../preload/portable.cmake)
 fathom_portable_preload(variance_probe)
-# FATHOM_LEAVE_ON_UNWINDING marks a function in one piece.
-target_compile_options(variance_probe PRIVATE
-  $<$<CXX_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition -fno-partial-inlining>)

@@ -81,7 +81,7 @@ void end_call(Frame frame);
 void end_unrecorded(Frame frame);
 
 // Has the unwinder tell the probe when an exception or a cancellation passes the present function,
-// which must not be inlined. That takes no C++ runtime.
+// which must not be inlined, nor make its call in a cold part. That takes no C++ runtime.
 #define FATHOM_LEAVE_ON_UNWINDING asm volatile(".cfi_personality 0x1b, fathom_leave_call")
 
 // What the library does on the way, such as reading its sockets, is not the program's IO.
