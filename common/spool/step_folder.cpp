@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 namespace fathom {
 
 std::vector<std::string> StepFolder::list(std::string_view prefix) const {

@@ -95,15 +95,15 @@ TEST_CASE_METHOD(RunningStep, "a program counts once, wherever fathomd was kille
 }
 
 TEST_CASE_METHOD(RunningStep, "a file that cannot be kept stays, and is still reported") {
-    const Path file = scratch.write("step/variance.rank.0.0", Simulation().record(0));
+    scratch.write("step/variance.rank.0.0", Simulation().record(0));
     EndedPrograms ended(scratch.path() / "missing/ended");
     CHECK(!take_ended_programs(folder, ended));
     CHECK(analyse(std::array{collect_profile(folder)}).ranks == 1);
 }
 
-TEST_CASE_METHOD(RunningStep, "thousands of tools do not crowd out the parallel program") {
+TEST_CASE_METHOD(RunningStep, "thousands of short programs do not crowd out a long parallel one") {
     std::string tool = Simulation{.seconds = 0.1}.record(0);
-    header_of(tool).model = static_cast<std::uint32_t>(Model::threads);
+    header_of(tool).model = static_cast<std::uint32_t>(GENERATE(Model::threads, Model::mpi));
     scratch.write("step/variance.rank.0.0", tool);
     take_and_report();
     folder.kept.resize(max_processes + 1, KeptFile(folder.kept.at(0)));
@@ -112,8 +112,9 @@ TEST_CASE_METHOD(RunningStep, "thousands of tools do not crowd out the parallel 
     take_and_report();
     folder.kept.insert(folder.kept.begin(), tools.begin(), tools.end());
     const VarianceReport report = analyse(std::array{collect_profile(folder)});
-    CHECK(report.observed.count() == Approx(10).epsilon(0.01));
-    CHECK_THAT(report.advice.back(), test::contains("more programs than a node's profile holds"));
+    CHECK(report.covered.count() == Approx(10).epsilon(0.01));
+    CHECK_THAT(report.advice.empty() ? report.not_profiled : report.advice.back(),
+               test::contains("more programs than a node's profile holds"));
 }
 
 TEST_CASE_METHOD(RunningStep, "what is kept of a step is bounded") {

@@ -27,7 +27,17 @@ bool is_parallel(const NodeProfile& part) {
     return !part.timelines.empty() && part.timelines.front().model != Model::threads;
 }
 
-// A profile for each program, the parallel ones first. Says whether those are all.
+std::pair<bool, double> worth_of(const NodeProfile& part) {
+    if (part.timelines.empty()) {
+        return {false, 0};
+    }
+    const Timeline& timeline = part.timelines.front();
+    return {is_parallel(part),
+            static_cast<double>(timeline.periods.size()) * column_width(timeline.level)};
+}
+
+// A profile for each program: the parallel ones first, and of those the longest. Says whether those
+// are all.
 bool gather_parts(const StepFolder& folder, std::vector<NodeProfile>& parts) {
     auto names = folder.list(recording_prefix);
     bool has_all = names.size() <= max_processes;
@@ -42,7 +52,7 @@ bool gather_parts(const StepFolder& folder, std::vector<NodeProfile>& parts) {
             parts.push_back(std::move(part).value_or(NodeProfile()));
         }
     }
-    std::ranges::stable_partition(parts, is_parallel);
+    std::ranges::sort(parts, std::greater(), worth_of);
     return has_all;
 }
 

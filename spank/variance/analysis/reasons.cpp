@@ -47,17 +47,17 @@ std::string remedy_for(const Obstacle& obstacle, const StepFolder& folder) {
     return obstacle.remedy != nullptr ? obstacle.remedy : "";
 }
 
-const Obstacle& as_far_as_known(const Obstacle& obstacle, const StepFolder& folder) {
-    if (&obstacle != &prolog && &obstacle != &unreached) {
-        return obstacle;
+const Obstacle* as_far_as_known(const Obstacle* noted, const StepFolder& folder) {
+    if (noted != &prolog && noted != &unreached) {
+        return noted;
     }
     if (folder.running) {
-        return &obstacle == &prolog ? prolog_so_far : unreached_so_far;
+        return noted == &prolog ? &prolog_so_far : &unreached_so_far;
     }
     if (folder.has_failed) {
-        return &obstacle == &prolog ? prolog_or_failed : unreached_or_failed;
+        return noted == &prolog ? &prolog_or_failed : &unreached_or_failed;
     }
-    return obstacle;
+    return noted;
 }
 
 } // namespace
@@ -72,7 +72,7 @@ void add_reasons(const StepFolder& folder, NodeProfile& profile) {
         if (programs.empty()) {
             continue;
         }
-        const Obstacle& obstacle = as_far_as_known(*noted, folder);
+        const Obstacle& obstacle = *as_far_as_known(noted, folder);
         const std::string remedy = remedy_for(obstacle, folder);
         reasons.push_back(fmt::format("{} ({}){}{}", obstacle.reason, fmt::join(programs, ", "),
                                       remedy.empty() ? "" : ": ", remedy));
