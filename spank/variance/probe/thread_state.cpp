@@ -7,24 +7,6 @@ namespace fathom::variance {
 
 constinit thread_local ThreadState this_thread{};
 
-[[gnu::noinline]] void end_call(Frame frame) {
-    ThreadState& thread = this_thread;
-    if (thread.frame != frame) {
-        return;
-    }
-    thread.move_to(in_probe);
-    if (Recorder* recorder = thread.recorder) {
-        thread.skips = recorder->end_call();
-    }
-    thread.move_to(in_program);
-}
-
-[[gnu::noinline]] void end_unrecorded(Frame frame) {
-    if (this_thread.frame == frame) {
-        this_thread.move_to(in_program);
-    }
-}
-
 // A personality routine. The recorder needs no end to a call, whose time then counts as
 // computation.
 extern "C" [[gnu::used]] _Unwind_Reason_Code fathom_leave_call(int, _Unwind_Action actions) {

@@ -42,7 +42,27 @@ struct ThreadState {
     }
 };
 
-extern constinit thread_local ThreadState this_thread;
+extern constinit thread_local ThreadState this_thread asm("fathom_this_thread");
+
+// The compiler would keep the address of that across a call, from which a coroutine may come back
+// on another thread.
+inline ThreadState& thread_after_call() {
+    ThreadState* thread = nullptr;
+#if defined(__x86_64__)
+    asm volatile("mov %%fs:0, %0; add fathom_this_thread@gottpoff(%%rip), %0"
+                 : "=r"(thread)
+                 :
+                 : "memory", "cc");
+#else
+    asm volatile(
+        "adrp %0, :gottprel:fathom_this_thread; ldr %0, [%0, :gottprel_lo12:fathom_this_thread];"
+        "mrs x16, tpidr_el0; add %0, %0, x16"
+        : "=r"(thread)
+        :
+        : "memory", "x16");
+#endif
+    return *thread;
+}
 
 // Counts a wait of a thread that is not being recorded, and starts recording once it is at work.
 void consider_thread(Family family, Role role);
@@ -75,10 +95,24 @@ inline void begin_call(Frame frame, const void* site, std::uint64_t size, Role r
     thread.move_to(frame);
 }
 
-// These do nothing unless the thread is still in that call. They are never inlined, since a
-// coroutine may come back on another thread.
-void end_call(Frame frame);
-void end_unrecorded(Frame frame);
+// These do nothing unless the thread is still in that call.
+inline void end_call(Frame frame) {
+    ThreadState& thread = thread_after_call();
+    if (thread.frame != frame) {
+        return;
+    }
+    thread.move_to(in_probe);
+    if (Recorder* recorder = thread.recorder) {
+        thread.skips = recorder->end_call();
+    }
+    thread.move_to(in_program);
+}
+
+inline void end_unrecorded(Frame frame) {
+    if (ThreadState& thread = thread_after_call(); thread.frame == frame) {
+        thread.move_to(in_program);
+    }
+}
 
 // Has the unwinder tell the probe when an exception or a cancellation passes the present function,
 // which must not be inlined, nor make its call in a cold part. That takes no C++ runtime.
