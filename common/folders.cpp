@@ -51,15 +51,19 @@ Result<std::vector<std::string>> names_in(const Path& folder, std::size_t most) 
     return names;
 }
 
-void remove_old_drafts(const Path& folder) {
-    const auto an_hour_ago = std::chrono::file_clock::now() - std::chrono::hours(1);
+void remove_old_files(const Path& folder, std::chrono::seconds age, std::string_view prefix) {
+    const auto long_ago = std::chrono::file_clock::now() - age;
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
-        if (entry.path().filename().native().starts_with('.') &&
-            entry.last_write_time(ignored) < an_hour_ago) {
+        if (entry.path().filename().native().starts_with(prefix) &&
+            entry.last_write_time(ignored) < long_ago) {
             ::unlink(entry.path().c_str());
         }
     }
+}
+
+void remove_old_drafts(const Path& folder) {
+    remove_old_files(folder, std::chrono::hours(1), ".");
 }
 
 std::string host_name() {

@@ -3,6 +3,7 @@
 
 #include "common/files.hpp"
 
+#include <chrono>
 #include <limits>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ bool is_held(const Descriptor& file);
 // Sorted, and without the drafts, whose names start with a dot. A missing folder has none.
 Result<std::vector<std::string>>
 names_in(const Path& folder, std::size_t most = std::numeric_limits<std::size_t>::max());
+
+// Those whose names start with `prefix`, and that were last written longer ago than that.
+void remove_old_files(const Path& folder, std::chrono::seconds age, std::string_view prefix = {});
 
 // Removes the drafts that writers left when they were killed.
 void remove_old_drafts(const Path& folder);

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace fathom {
 namespace {
@@ -37,6 +38,27 @@ bool set_period(std::optional<Seconds>& period, std::string_view none, std::stri
         period = parsed;
     }
     return valid;
+}
+
+// A bare number is minutes to Slurm's time limits, months to slurmdbd's Purge settings, and days to
+// most admins. To Slurm, 24:00 is 24 minutes.
+bool set_retention(Settings& settings, std::string_view value) {
+    if (const auto period = parse_period(value); period > Seconds::zero()) {
+        settings.retention = period;
+        return true;
+    }
+    if (!set_period(settings.retention, "forever", value)) {
+        return false;
+    }
+    if (settings.retention && value.find('-') == std::string_view::npos &&
+        std::ranges::count(value, ':') < 2) {
+        settings.retention.reset();
+        settings.retention_doubt =
+            fmt::format("fathom_retention={0} has no clear unit; write {1}-0 for days, or name the "
+                        "unit, as in {1}hours",
+                        value, split_once(value, ':').first);
+    }
+    return true;
 }
 
 // Slurm finds its own parameters by substring, so no name here may contain one of them.
@@ -85,11 +107,9 @@ constexpr Setting table[] = {
          }
          return !value.empty();
      }},
-    {"fathom_retention", "forever|TIME", "forever",
-     "How long after a job's end sfathom prune keeps its record.",
-     [](Settings& settings, std::string_view value) {
-         return set_period(settings.retention, "forever", value);
-     }},
+    {"fathom_retention", "forever|PERIOD", "forever",
+     "How long after a job's end sfathom prune keeps its record, such as 90days or 90-0.",
+     set_retention},
     {"fathom_admin_comment", "on|off", "off",
      "Whether a digest of each record goes to the job's AdminComment.",
      [](Settings& settings, std::string_view value) {
@@ -133,6 +153,7 @@ ParsedSettings parse_settings(std::string_view scheduler_parameters) {
     for (const Setting& setting : table) {
         setting.apply(parsed.settings, setting.default_value);
     }
+    std::set<std::string_view> retentions;
     for (const auto word : split(scheduler_parameters, ",")) {
         const auto [typed, value] = split_once(trim(word), '=');
         const std::string name = lowercase(trim(typed));
@@ -144,6 +165,9 @@ ParsedSettings parse_settings(std::string_view scheduler_parameters) {
         if (!name.starts_with("fathom")) {
             continue;
         }
+        if (name == "fathom_retention") {
+            retentions.insert(trim(value));
+        }
         const auto* setting = std::ranges::find(table, name, &Setting::name);
         if (setting == std::end(table)) {
             parsed.problems.push_back(
@@ -153,16 +177,24 @@ ParsedSettings parse_settings(std::string_view scheduler_parameters) {
                 fmt::format("{} takes {}, not '{}'", setting->name, setting->form, value));
         }
     }
+    if (retentions.size() > 1) {
+        parsed.settings.retention.reset();
+        parsed.settings.retention_doubt = "fathom_retention is set more than once; keep one";
+    }
     if (!parsed.problems.empty()) {
         parsed.settings.mode = Mode::off;
     }
     return parsed;
 }
 
+ParsedSettings settings_in(const SlurmConf& conf) {
+    ParsedSettings parsed = parse_settings(conf.value_of("SchedulerParameters"));
+    parsed.settings.cluster = lowercase(conf.value_of("ClusterName"));
+    return parsed;
+}
+
 Result<ParsedSettings> load_settings() {
-    return read_conf(slurm_conf_path()).map([](const SlurmConf& conf) {
-        return parse_settings(conf.value_of("SchedulerParameters"));
-    });
+    return read_conf(slurm_conf_path()).map(settings_in);
 }
 
 } // namespace fathom

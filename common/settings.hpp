@@ -13,6 +13,8 @@
 
 namespace fathom {
 
+struct SlurmConf;
+
 enum class Mode { off, advise, on };
 enum class BoardSharing { user, account, all };
 
@@ -27,9 +29,11 @@ struct Settings {
     Path spool;
     std::string user;
     std::optional<Seconds> retention; // none: keep everything
+    std::string retention_doubt;      // why nothing may be removed on its word, if so
     bool admin_comment{};
     BoardSharing board_sharing{};
     Seconds image_wait{};
+    std::string cluster; // ClusterName in lower case, where they were read from slurm.conf
 };
 
 struct Setting {
@@ -49,6 +53,7 @@ struct ParsedSettings {
 };
 
 ParsedSettings parse_settings(std::string_view scheduler_parameters);
+ParsedSettings settings_in(const SlurmConf& conf);
 
 // The settings in this host's slurm.conf.
 Result<ParsedSettings> load_settings();

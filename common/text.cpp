@@ -97,6 +97,20 @@ std::optional<Seconds> parse_duration(std::string_view text) {
     return std::nullopt;
 }
 
+std::optional<Seconds> parse_period(std::string_view text) {
+    constexpr std::pair<std::string_view, int> units[] = {
+        {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}, {"weeks", 604800}};
+    const auto digits_end = std::min(text.find_first_not_of("0123456789"), text.size());
+    const auto count = parse_number<std::uint32_t>(text.substr(0, digits_end));
+    const std::string word = lowercase(trim(text.substr(digits_end)));
+    for (const auto& [name, seconds] : units) {
+        if (count && !word.empty() && word != "m" && name.starts_with(word)) {
+            return Seconds(seconds) * *count;
+        }
+    }
+    return std::nullopt;
+}
+
 std::string format_duration(Seconds duration) {
     const auto seconds = duration.count();
     const auto clock =

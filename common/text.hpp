@@ -41,6 +41,10 @@ std::optional<std::uint64_t> parse_size(std::string_view text, std::uint64_t bar
 // Slurm's --time forms: M, M:S, H:M:S, D-H, D-H:M and D-H:M:S.
 std::optional<Seconds> parse_duration(std::string_view text);
 
+// A count and a unit, from seconds to weeks: "90days", "12 h". A unit can be cut short, but not to
+// "m", which could be months.
+std::optional<Seconds> parse_period(std::string_view text);
+
 // [D-]HH:MM:SS, as sacct prints it.
 std::string format_duration(Seconds duration);
 

@@ -58,9 +58,10 @@ Result<std::vector<Words>> read_state(const Path& path) {
     });
 }
 
-Status write_state(const Path& path, std::span<const BoardState> boards, mode_t mode) {
+Status write_state(const Path& path, std::span<const BoardState> boards, Timestamp updated,
+                   mode_t mode) {
     std::vector<Words> lines = to_lines(boards);
-    lines.emplace_back().add("updated", now().time_since_epoch().count());
+    lines.emplace_back().add("updated", updated.time_since_epoch().count());
     return replace_file(path, to_document(lines), mode, Durability::survives_kill);
 }
 
@@ -69,6 +70,43 @@ std::vector<BoardState> without_job_ids(std::span<const BoardState> boards) {
     for (BoardState& state : states) {
         for (TenantState& tenant : state.tenants) {
             tenant.job_id = 0;
+        }
+    }
+    return states;
+}
+
+Status write_private_state(const Path& path, std::span<const BoardState> boards,
+                           Timestamp updated) {
+    return write_state(private_copy_of(path), boards, updated, 0640).and_then([&] {
+        return write_state(path, without_job_ids(boards), updated, 0644);
+    });
+}
+
+std::vector<Path> state_files(const Path& store) {
+    std::vector<Path> paths = entries_of(states_folder(store));
+    std::erase_if(paths, [](const Path& path) { return path.extension() != ".state"; });
+    return paths;
+}
+
+std::vector<BoardState> states_in(const Path& path, const Result<std::vector<Words>>& lines) {
+    std::vector<BoardState> states;
+    if (!lines || lines->empty()) {
+        return states;
+    }
+    const Timestamp updated(Seconds(lines->back().number<std::uint32_t>("updated")));
+    for (const Words& words : *lines) {
+        if (auto board = board_from(words)) {
+            const auto milliwatts = words.number<std::uint32_t>("milliwatts");
+            states.push_back(
+                {.node = path.stem(),
+                 .board = std::move(*board),
+                 .fault = words.text("fault"),
+                 .image = words.text("loaded"),
+                 .watts = milliwatts ? std::optional(milliwatts / thousandths) : std::nullopt,
+                 .plugin_live = words.number<int>("live") != 0,
+                 .updated = updated});
+        } else if (!states.empty() && !words.text("job").empty()) {
+            states.back().tenants.push_back(tenant_from(words));
         }
     }
     return states;
@@ -110,35 +148,28 @@ std::vector<Words> to_lines(std::span<const BoardState> boards) {
 
 std::vector<BoardState> read_board_states(const Path& store) {
     std::vector<BoardState> states;
-    for (const Path& path : entries_of(states_folder(store))) {
-        const auto lines = path.extension() == ".state" ? read_state(path) : fail("other");
-        if (!lines || lines->empty()) {
-            continue;
-        }
-        const Timestamp updated(Seconds(lines->back().number<std::uint32_t>("updated")));
-        const std::size_t first = states.size();
-        for (const Words& words : *lines) {
-            if (auto board = board_from(words)) {
-                const auto milliwatts = words.number<std::uint32_t>("milliwatts");
-                states.push_back(
-                    {.node = path.stem(),
-                     .board = std::move(*board),
-                     .fault = words.text("fault"),
-                     .image = words.text("loaded"),
-                     .watts = milliwatts ? std::optional(milliwatts / thousandths) : std::nullopt,
-                     .plugin_live = words.number<int>("live") != 0,
-                     .updated = updated});
-            } else if (states.size() > first && !words.text("job").empty()) {
-                states.back().tenants.push_back(tenant_from(words));
-            }
-        }
+    for (const Path& path : state_files(store)) {
+        std::ranges::move(states_in(path, read_state(path)), std::back_inserter(states));
     }
     return states;
 }
 
+Status hide_job_ids(const Path& store) {
+    const auto names_a_job = [](const BoardState& state) {
+        return std::ranges::any_of(state.tenants, &TenantState::job_id);
+    };
+    Status hidden;
+    for (const Path& path : state_files(store)) {
+        if (const auto states = states_in(path, read_document(path));
+            hidden && std::ranges::any_of(states, names_a_job)) {
+            hidden = write_private_state(path, states, states.front().updated);
+        }
+    }
+    return hidden;
+}
+
 Status write_board_states(const Path& store, const std::string& node,
                           std::span<const BoardState> boards, Audience audience) {
-    // The store itself is never made here: it may be a mount that is not up yet.
     for (const Path& folder : {states_folder(store), failures_folder(store)}) {
         if (Status made = make_folder(folder, 0755); !made) {
             return made;
@@ -160,12 +191,8 @@ Status write_board_states(const Path& store, const std::string& node,
         ::unlink(path.c_str());
         return {};
     }
-    if (audience == Audience::everybody) {
-        return write_state(path, boards, 0644);
-    }
-    return write_state(private_copy_of(path), boards, 0640).and_then([&] {
-        return write_state(path, without_job_ids(boards), 0644);
-    });
+    return audience == Audience::everybody ? write_state(path, boards, now(), 0644)
+                                           : write_private_state(path, boards, now());
 }
 
 BoardNames read_failed_boards(const Path& store) {

@@ -49,6 +49,9 @@ enum class Audience { everybody, admins };
 Status write_board_states(const Path& store, const std::string& node,
                           std::span<const BoardState> boards, Audience audience);
 
+// Rewrites for admins the states that were written for everybody.
+Status hide_job_ids(const Path& store);
+
 // Without the time, to tell whether anything has changed.
 std::vector<Words> to_lines(std::span<const BoardState> boards);
 

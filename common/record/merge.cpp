@@ -170,6 +170,19 @@ void merge_piece(JobRecord& record, const Piece& piece) {
     }
 }
 
+bool merge_results(JobRecord& record, const StepResults& told) {
+    StepRecord& step = step_of(record, told.step_id);
+    step.progress.wants_profiles = true;
+    if (step.progress.has_all_profiles ||
+        (!told.has_all_profiles && (step.variance || step.shmem))) {
+        return false;
+    }
+    step.variance = told.variance;
+    step.shmem = told.shmem;
+    step.progress.has_all_profiles = told.has_all_profiles;
+    return true;
+}
+
 bool is_settled(const JobRecord& record, Timestamp time) {
     const JobFacts& job = record.facts;
     if (!job.end) {

@@ -6,8 +6,11 @@
 
 namespace fathom {
 
-// Everything but a node's profile.
+// Everything but a node's profile, and a step's results.
 void merge_piece(JobRecord& record, const Piece& piece);
+
+// Says whether they took the place of the step's own, which they do if they are more complete.
+bool merge_results(JobRecord& record, const StepResults& told);
 
 const StepRecord* find_step(const JobRecord& record, std::uint32_t step_id);
 

@@ -33,7 +33,15 @@ struct NodeStep {
     std::optional<NodeProfile> profile;
 };
 
-// Holds one of `facts`, `step`, `node_step` and `board`.
+// What another store's merger made of a step's profiles.
+struct StepResults {
+    std::uint32_t step_id = 0;
+    std::optional<VarianceReport> variance;
+    std::optional<ShmemUse> shmem;
+    bool has_all_profiles = false;
+};
+
+// Holds one of `facts`, `step`, `node_step`, `board` and `results`.
 struct Piece {
     RunKey job;
     Timestamp time; // a moment of the run, to tell it from others with the same job id
@@ -42,6 +50,8 @@ struct Piece {
     std::optional<StepFacts> step;
     std::optional<NodeStep> node_step;
     std::optional<FpgaUse> board;
+    std::optional<StepResults> results;
+    std::optional<Timestamp> submit; // with `step`: names the run whatever the clock has done
 };
 
 inline Piece piece_of(NodeStep step) {

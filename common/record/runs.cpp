@@ -32,25 +32,54 @@ bool contradicts(const JobRecord& run, const Piece& piece) {
     return known && known->progress.first_node_start.value_or(piece.time) != piece.time;
 }
 
+// The latest of the run's times. If the clock was set back, that is not its end.
+Timestamp latest_of(const JobRecord& run, Timestamp end) {
+    for (const StepRecord& step : run.steps) {
+        end = std::max({end, step.facts.start, step.facts.end.value_or(end)});
+    }
+    return std::max(end, run.facts.start.value_or(end));
+}
+
+Seconds distance_from(const JobFacts& job, Timestamp last, Timestamp time) {
+    const Timestamp begin = job.start.value_or(job.eligible.value_or(job.submit));
+    return std::max({0s, begin - time, time > last ? time - last : 0s});
+}
+
+// From slurmctld's word on a run, to one that only steps have told of.
+std::optional<Seconds> distance_of_facts(const JobRecord& run, const JobFacts& told) {
+    if (!told.has_run() || (run.facts.end && latest_of(run, *run.facts.end) < told.submit)) {
+        return std::nullopt;
+    }
+    const Timestamp last = told.end ? std::max(*told.end, *told.start) : Timestamp::max();
+    Seconds least = distance_from(told, last, run.facts.submit);
+    for (const StepRecord& step : run.steps) {
+        least = std::min(least, distance_from(told, last, step.facts.start));
+    }
+    return least <= clock_slack ? std::optional(least) : std::nullopt;
+}
+
 // How far the piece's time lies outside the run, if the piece can belong to it at all. SPANK does
 // not tell a node how often the job was requeued, so times decide.
 std::optional<Seconds> distance(const JobRecord& run, const Piece& piece) {
     const JobFacts& job = run.facts;
-    if (piece.facts && run.from_controller) {
-        const bool same = job.submit == piece.facts->submit;
-        return same ? std::optional(-1s) : std::nullopt;
+    const auto submit = piece.facts ? piece.facts->submit : piece.submit;
+    if (run.from_controller && submit == job.submit) {
+        return -1s;
     }
-    const JobFacts& span = piece.facts ? *piece.facts : job;
-    const Timestamp time = piece.facts ? job.submit : piece.time;
-    const Timestamp begin = span.start.value_or(span.eligible.value_or(span.submit));
-    const Seconds outside = std::max({0s, begin - time, time - span.end.value_or(time)});
-    const bool never_ran = !span.has_run() && (piece.facts || (run.from_controller && span.end));
-    const Seconds most = piece.facts || run.from_controller ? clock_slack : longest_idle;
-    const bool ended_before = piece.facts && job.end && *job.end < span.submit;
-    if (never_ran || ended_before || outside > most || contradicts(run, piece)) {
+    if (piece.facts) {
+        return run.from_controller ? std::nullopt : distance_of_facts(run, *piece.facts);
+    }
+    if ((run.from_controller && job.end && !job.has_run()) || contradicts(run, piece)) {
         return std::nullopt;
     }
-    return outside;
+    const Timestamp last = job.end ? latest_of(run, *job.end) : Timestamp::max();
+    const Seconds outside = distance_from(job, last, piece.time);
+    if (!run.from_controller) {
+        return outside <= longest_idle ? std::optional(outside) : std::nullopt;
+    }
+    // slurmctld tells of runs in their order. So a piece from before all that it has told of is not
+    // of an earlier run, but of a clock that was set back. A later one may be of the next run.
+    return piece.time <= last || outside <= clock_slack ? std::optional(outside) : std::nullopt;
 }
 
 } // namespace

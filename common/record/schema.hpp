@@ -40,7 +40,9 @@ FATHOM_FIELDS(StepOnNode, it.job, it.step_id, it.node, it.node_index, it.node_co
               it.wants_variance, it.wants_shmem)
 FATHOM_FIELDS(NodeProfile, it.node, it.complete, it.variance, it.shmem)
 FATHOM_FIELDS(NodeStep, it.place, it.facts, it.job_name, it.profile)
-FATHOM_FIELDS(Piece, it.job, it.time, it.facts, it.schedule, it.step, it.node_step, it.board)
+FATHOM_FIELDS(StepResults, it.step_id, it.variance, it.shmem, it.has_all_profiles)
+FATHOM_FIELDS(Piece, it.job, it.time, it.facts, it.schedule, it.step, it.node_step, it.board,
+              it.results, it.submit)
 
 // Collects the values in a run of frames.
 template <typename Value>
@@ -52,6 +54,14 @@ FrameReader into(std::vector<Value>& values) {
         }
         return value.has_value();
     };
+}
+
+// The value in a file that holds just one.
+template <typename Value>
+std::optional<Value> only_value(std::string_view bytes) {
+    std::vector<Value> values;
+    read_frames(bytes, {}, into(values), [](const std::string&) {});
+    return values.size() == 1 ? std::optional(std::move(values.front())) : std::nullopt;
 }
 
 } // namespace fathom

@@ -42,23 +42,27 @@ bool is_safe_comment(std::string_view comment) {
            });
 }
 
-Status leave_comment(const Spool& spool, const AdminComment& comment) {
-    return replace_file(spool.comments() / unique_name(), frame(encode(comment)), 0644,
+Status leave_comment(const Path& folder, const AdminComment& comment) {
+    return replace_file(folder / unique_name(), frame(encode(comment)), 0644,
                         Durability::survives_kill);
 }
 
-std::vector<AdminComment> take_comments(const Spool& spool) {
+std::optional<AdminComment> read_comment(const Path& path) {
     constexpr std::size_t largest_file = 1024;
+    const auto comment = only_value<AdminComment>(read_file(path, largest_file).value_or(""));
+    return comment && is_safe_comment(comment->text) ? comment : std::nullopt;
+}
+
+std::vector<AdminComment> take_comments(const Spool& spool) {
     std::vector<AdminComment> comments;
     for (const std::string& name :
          names_in(spool.comments()).value_or(std::vector<std::string>())) {
         const Path path = spool.comments() / name;
-        read_frames(read_file(path, largest_file).value_or(""), path, into(comments),
-                    [](const std::string&) {});
+        if (auto comment = read_comment(path)) {
+            comments.push_back(std::move(*comment));
+        }
         ::unlink(path.c_str());
     }
-    std::erase_if(comments,
-                  [](const AdminComment& comment) { return !is_safe_comment(comment.text); });
     return comments;
 }
 

@@ -1,5 +1,5 @@
 // Digests on their way from fathomd to slurmctld, which alone can test and set AdminComment in one
-// step. They wait in the spool of the controller's host.
+// step. They go through the store to the spool of each controller.
 #pragma once
 
 #include "common/spool/spool.hpp"
@@ -21,9 +21,12 @@ std::string comment_of(const JobRecord& record);
 
 bool is_safe_comment(std::string_view comment);
 
-Status leave_comment(const Spool& spool, const AdminComment& comment);
+Status leave_comment(const Path& folder, const AdminComment& comment);
 
-// Removes them from the spool, and gives those whose text is safe.
+// Nothing if the file is damaged, or its text is not safe.
+std::optional<AdminComment> read_comment(const Path& path);
+
+// Removes them from the spool.
 std::vector<AdminComment> take_comments(const Spool& spool);
 
 } // namespace fathom

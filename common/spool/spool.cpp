@@ -31,6 +31,8 @@ Status Spool::create(const Account& service, uid_t controller) const {
         .and_then([&](const Descriptor&) { return give(controller, service.gid, tally(), 0660); })
         .and_then([&] { return make_folder_of(controller, service.gid, comments(), 0770); })
         .and_then([&] { return make_folder_of(service.uid, service.gid, ended(), 0700); })
+        .and_then(
+            [&] { return make_folder_of(service.uid, service.gid, claim().parent_path(), 0755); })
         .and_then([&] { return make_folder_of(service.uid, service.gid, steps(), 0711); });
 }
 

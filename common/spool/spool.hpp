@@ -21,6 +21,9 @@ public:
     [[nodiscard]] Path ended() const { return top_ / "ended"; }
     [[nodiscard]] Path summaries() const { return top_ / "summaries"; }
     [[nodiscard]] Path comments() const { return top_ / "comments"; }
+    // Which store is the cluster's own and, while that one is on trial, all that went there.
+    [[nodiscard]] Path claim() const { return top_ / "store" / "claim"; }
+    [[nodiscard]] Path shipped() const { return top_ / "store" / "shipped"; }
 
     // As root. `controller` is SlurmUser, on a host that has that account.
     [[nodiscard]] Status create(const Account& service, uid_t controller) const;

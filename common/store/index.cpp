@@ -87,12 +87,6 @@ Status write_outline(const Store& store, const Path& path) {
     });
 }
 
-// The fathomd of a controller that is not yet upgraded adds to the index alone.
-bool lags_behind(const Path& outline, const Path& bucket) {
-    std::error_code missing;
-    return last_write_time(outline, missing) <= last_write_time(bucket, missing);
-}
-
 Status add_to_bucket(const Store& store, const Path& path, const IndexEntry& entry) {
     const auto create = [&](std::string_view bytes) {
         return replace_file(path, bytes, for_admins);
@@ -188,12 +182,12 @@ Status prune_index(const Store& store, const Warn& warn) {
     return {};
 }
 
-Status outline_index(const Store& store) {
+Status close_index(const Store& store) {
     return names_in(store.ids()).and_then([&](const std::vector<std::string>& names) {
         Status written;
         for (const std::string& name : names) {
             const Path path = store.ids() / name;
-            if (written && !name.ends_with(outline_ending) && lags_behind(outline_of(path), path)) {
+            if (written && !name.ends_with(outline_ending)) {
                 written = write_outline(store, path);
             }
         }

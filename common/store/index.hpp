@@ -27,7 +27,7 @@ Status add_to_index(const Store& store, const std::string& segment,
                     std::span<const JobRecord> records);
 // Drops what the index says of segments that are gone.
 Status prune_index(const Store& store, const Warn& warn);
-// Brings the outline of each part of the index up to date, and closes that part to users.
-Status outline_index(const Store& store);
+// For a store that is being adopted, whose index may be open to users and have no outline.
+Status close_index(const Store& store);
 
 } // namespace fathom

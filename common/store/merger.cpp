@@ -3,7 +3,6 @@
 
 #include "common/folders.hpp"
 #include "common/record/schema.hpp"
-#include "common/store/index.hpp"
 #include "common/store/shelf_pass.hpp"
 #include "common/text.hpp"
 
@@ -48,9 +47,9 @@ Result<bool> Merger::merge_incoming(Timestamp time) const {
     }
     // slurmctld's pieces go first, since they tell when each run was.
     std::map<std::pair<uid_t, std::uint32_t>, std::vector<Piece>> by_shelf;
-    for (const bool with_facts : {true, false}) {
+    for (const int turn : {0, 1, 2}) {
         for (Piece& piece : pieces) {
-            if (piece.facts.has_value() == with_facts) {
+            if (turn == (piece.facts ? 0 : (piece.step ? 1 : 2))) {
                 by_shelf[{piece.job.uid, Store::open_part_of(piece.job.job_id)}].push_back(
                     std::move(piece));
             }
@@ -96,13 +95,8 @@ Status Merger::sweep(Timestamp time) const {
     remove_old_drafts(store.deferred());
     remove_old_drafts(store.incoming());
     remove_old_drafts(store.ids());
-    const auto long_ago = std::chrono::file_clock::now() - longest_wait_for_profiles;
-    for (const auto& file : std::filesystem::directory_iterator(store.profiles())) {
-        if (file.last_write_time() < long_ago) {
-            ::unlink(file.path().c_str());
-        }
-    }
-    return outline_index(store);
+    remove_old_files(store.profiles(), longest_wait_for_profiles);
+    return {};
 }
 
 } // namespace fathom

@@ -62,10 +62,6 @@ Result<std::vector<std::string>> segments_for(const Store& store, const Query& q
 
 Status read_records(const Store& store, const Query& query, const RecordTaker& take,
                     const Warn& warn) {
-    if (::access(store.top().c_str(), X_OK) != 0 && errno == ENOENT) {
-        return fail("the store {} does not exist on this host; see fathom_store in slurm.conf",
-                    store.top().native());
-    }
     const auto take_if_in_time = [&](JobRecord&& record) {
         const JobFacts& job = record.facts;
         if (job.submit <= query.until && job.end.value_or(Timestamp::max()) >= query.from) {

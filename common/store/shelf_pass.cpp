@@ -21,6 +21,7 @@ struct Run {
     bool is_open = false;
     bool changed = false;
     std::vector<const NodeStep*> new_profiles;
+    std::set<std::uint32_t> new_reports; // by step
 };
 
 class ShelfPass {
@@ -109,6 +110,9 @@ private:
         if (piece.node_step && piece.node_step->profile) {
             run.new_profiles.push_back(&*piece.node_step);
         }
+        if (piece.results && merge_results(run.record, *piece.results)) {
+            run.new_reports.insert(piece.results->step_id);
+        }
     }
 
     Status analyse(Run& run) {
@@ -127,6 +131,9 @@ private:
             if (*spent) {
                 spent_files_.push_back(**spent);
             }
+            details.take_from(step_id);
+        }
+        for (const std::uint32_t step_id : run.new_reports) {
             details.take_from(step_id);
         }
         mark_cut_short(run.record);

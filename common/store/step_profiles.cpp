@@ -4,6 +4,7 @@
 #include "common/folders.hpp"
 #include "common/record/merge.hpp"
 #include "common/record/schema.hpp"
+#include "common/text.hpp"
 
 #include <algorithm>
 #include <map>
@@ -41,6 +42,18 @@ bool has_all_nodes(std::span<const NodeProfile> profiles, std::string_view prefi
            }) >= node_count;
 }
 
+Path profiles_path(const Store& store, const JobRecord& record, std::uint32_t step_id) {
+    return store.profiles() / fmt::format("{}.{}", record.name, step_id);
+}
+
+Result<std::vector<NodeProfile>> read_profiles(const Path& path, const Warn& warn) {
+    return read_store_file(path).map([&](const std::string& bytes) {
+        std::vector<NodeProfile> profiles;
+        read_frames(bytes, path, into(profiles), warn);
+        return profiles;
+    });
+}
+
 } // namespace
 
 std::uint32_t reporting_step(const JobRecord& record, std::uint32_t step_id) {
@@ -58,13 +71,12 @@ std::uint32_t reporting_step(const JobRecord& record, std::uint32_t step_id) {
 Result<std::optional<Path>> add_profiles(const Merger& merger, JobRecord& record,
                                          std::uint32_t step_id,
                                          std::span<const NodeStep* const> news) {
-    Path path = merger.store.profiles() / fmt::format("{}.{}", record.name, step_id);
-    const auto bytes = read_store_file(path);
-    if (!bytes) {
-        return failure_of(bytes);
+    Path path = profiles_path(merger.store, record, step_id);
+    auto read = read_profiles(path, merger.warn);
+    if (!read) {
+        return failure_of(read);
     }
-    std::vector<NodeProfile> profiles;
-    read_frames(*bytes, path, into(profiles), merger.warn);
+    std::vector<NodeProfile>& profiles = *read;
     std::map<std::string, const NodeStep*> senders; // one for each step
     for (const NodeStep* told : news) {
         NodeProfile profile = *told->profile;
@@ -93,6 +105,33 @@ Result<std::optional<Path>> add_profiles(const Merger& merger, JobRecord& record
         frames += frame(encode(profile));
     }
     return replace_file(path, frames, 0640).map([] { return std::optional<Path>(); });
+}
+
+Result<std::vector<NodeStep>> waiting_profiles(const Store& store, const JobRecord& record,
+                                               const StepRecord& step, const Warn& warn) {
+    const Path path = profiles_path(store, record, step.facts.step_id);
+    return read_profiles(path, warn).map([&](std::vector<NodeProfile>&& profiles) {
+        std::vector<NodeStep> steps;
+        for (NodeProfile& profile : profiles) {
+            const StepRecord* sender = &step;
+            if (const auto [prefix, node] = split_once(profile.node, '/'); !node.empty()) {
+                sender = find_step(record, parse_number<std::uint32_t>(prefix).value_or(0));
+                profile.node = std::string(node);
+            }
+            const StepFacts& facts = (sender != nullptr ? *sender : step).facts;
+            // As if from a node other than the first, which says nothing of the step's times.
+            const StepOnNode place{.job = record.facts.key,
+                                   .step_id = facts.step_id,
+                                   .node = profile.node,
+                                   .node_index = 1,
+                                   .node_count = facts.node_count,
+                                   .task_count = facts.task_count,
+                                   .wants_variance = step.variance.has_value(),
+                                   .wants_shmem = profile.shmem.has_value()};
+            steps.push_back({place, facts, record.facts.name, std::move(profile)});
+        }
+        return steps;
+    });
 }
 
 void mark_cut_short(JobRecord& record) {

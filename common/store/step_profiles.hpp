@@ -9,6 +9,10 @@ namespace fathom {
 // node's ranks in the script's step and starts the others through srun, so those join the script's.
 std::uint32_t reporting_step(const JobRecord& record, std::uint32_t step_id);
 
+// The profiles that wait for the step's report, as their nodes sent them.
+Result<std::vector<NodeStep>> waiting_profiles(const Store& store, const JobRecord& record,
+                                               const StepRecord& step, const Warn& warn);
+
 // Adds `news` to the profiles that wait for the step's report, and makes that report anew. Gives
 // the file in which they waited once it is spent, to be removed when the record is safe.
 Result<std::optional<Path>> add_profiles(const Merger& merger, JobRecord& record,

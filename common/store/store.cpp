@@ -51,8 +51,9 @@ Path Store::details_of(const JobRecord& record) const {
 Status Store::create() const {
     // Users may pass through to their own files, but not see whose files there are.
     const std::pair<Path, mode_t> folders[] = {
-        {incoming(), 0750}, {deferred(), 0750}, {damaged(), 0750}, {profiles(), 0750},
-        {open(), 0751},     {details(), 0751},  {ended(), 0755},   {ids(), 0755}};
+        {incoming(), 0750}, {deferred(), 0750}, {damaged(), 0750},
+        {profiles(), 0750}, {comments(), 0750}, {open(), 0751},
+        {details(), 0751},  {ended(), 0755},    {ids(), 0755}};
     for (const auto& [folder, mode] : folders) {
         if (auto made = make_folder(folder, mode); !made) {
             return made;

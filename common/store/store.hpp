@@ -34,6 +34,7 @@ public:
     explicit Store(Path top) : top_(std::move(top)) {}
 
     [[nodiscard]] const Path& top() const { return top_; }
+    [[nodiscard]] Path identity() const { return top_ / "identity"; }
     [[nodiscard]] Path incoming() const { return top_ / "incoming"; }
     [[nodiscard]] Path deferred() const { return top_ / "deferred"; }
     [[nodiscard]] Path damaged() const { return top_ / "damaged"; }
@@ -42,10 +43,10 @@ public:
     [[nodiscard]] Path ids() const { return top_ / "ids"; }
     [[nodiscard]] Path details() const { return top_ / "details"; }
     [[nodiscard]] Path profiles() const { return top_ / "profiles"; }
+    [[nodiscard]] Path comments() const { return top_ / "comments"; }
     [[nodiscard]] Path details_of(const JobRecord& record) const;
 
-    // Makes the folders below the top. The top is the admin's to make: if it is missing, a mount
-    // may be, and records would be stranded on this host.
+    // Makes the folders below the top, which is the admin's to make.
     [[nodiscard]] Status create() const;
 
     // From any host: leaves a run of pieces for the merger.

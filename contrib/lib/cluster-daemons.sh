@@ -61,11 +61,17 @@ start_daemon() {
             launch slurmctld slurmctld -D
             await slurmctld is_listening 6817
             ;;
-        fathomd)
-            local log=$FATHOM_CLUSTER/log/fathomd.log
+        # fathomdN is that of nodeN, as a host of its own.
+        fathomd*)
+            local log=$FATHOM_CLUSTER/log/$1.log host=head
+            [[ $1 == fathomd ]] || host=node${1#fathomd}
             [[ ! -f $log ]] || mv "$log" "$log.old"
-            launch fathomd fathomd
-            await fathomd grep -q "is running" "$log"
+            if [[ $host == head ]]; then
+                launch "$1" fathomd
+            else
+                launch "$1" unshare --uts sh -c "hostname $host && exec fathomd"
+            fi
+            await "$1" grep -q "is running" "$log"
             ;;
         *)
             mkdir -p "$FATHOM_CLUSTER/nodes/$1/tmp"

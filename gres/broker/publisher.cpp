@@ -33,7 +33,7 @@ std::vector<TenantState> tenants_of(const Folders& folders, const BoardState& st
 
 } // namespace
 
-Result<bool> Publisher::publish() {
+Result<bool> Publisher::publish(const Path& store, Audience audience) {
     const std::vector<Tenancy> tenancies = read_tenancies(folders_);
     bool has_boards = false;
     for (const auto& [node, boards, live] : read_announcements(folders_)) {
@@ -53,12 +53,13 @@ Result<bool> Publisher::publish() {
         }
         const std::string text = to_document(to_lines(states));
         Published& last = published_[node];
-        if (text != last.text || now() - last.when >= status_heartbeat) {
-            if (const Status written = write_board_states(store_, node, states, audience_);
+        if (text != last.text || audience != last.audience ||
+            std::chrono::abs(now() - last.when) >= status_heartbeat) {
+            if (const Status written = write_board_states(store, node, states, audience);
                 !written) {
                 return failure_of(written);
             }
-            last = {text, now()};
+            last = {text, now(), audience};
         }
     }
     return has_boards;

@@ -13,24 +13,22 @@ class Publisher {
 public:
     using Log = std::function<void(std::string_view)>;
 
-    Publisher(const Folders& folders, Path store, Audience audience, Path sysfs, Log log)
-        : folders_(folders), store_(std::move(store)), audience_(audience),
-          sysfs_(std::move(sysfs)), log_(std::move(log)) {}
+    Publisher(const Folders& folders, Path sysfs, Log log)
+        : folders_(folders), sysfs_(std::move(sysfs)), log_(std::move(log)) {}
 
     // Writes what has changed. Returns whether the host has boards.
-    Result<bool> publish();
+    Result<bool> publish(const Path& store, Audience audience);
 
 private:
     struct Published {
         std::string text;
         Timestamp when;
+        Audience audience{};
     };
 
     void log_change(const BoardState& state);
 
     const Folders& folders_;
-    Path store_;
-    Audience audience_;
     Path sysfs_;
     Log log_;
     std::map<std::string, Published> published_;

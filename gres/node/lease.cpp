@@ -129,11 +129,31 @@ std::vector<Tenancy> read_tenancies(const Folders& folders) {
 }
 
 Path page_path(const Folders& folders, const Lease& lease) {
-    const auto name = fmt::format("{}.{}.{}.{}.page", lease.node, lease.board.name,
-                                  lease.job.job_id, lease.job.restarts);
-    // A spool of release 0.1 has its pages beside the leases.
-    const Path beside_leases = folders.tenants() / name;
-    return ::access(beside_leases.c_str(), F_OK) == 0 ? beside_leases : folders.pages() / name;
+    return folders.pages() / fmt::format("{}.{}.{}.{}.page", lease.node, lease.board.name,
+                                         lease.job.job_id, lease.job.restarts);
+}
+
+Status migrate_pages(const Folders& folders) {
+    for (const Lease& lease : read_leases(folders)) {
+        const Path path = page_path(folders, lease);
+        const Path old = folders.tenants() / path.filename();
+        const auto from = open_file(old, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+        if (!from) {
+            continue;
+        }
+        // The folder of pages is another file system.
+        std::string page(sizeof(Page), '\0');
+        std::ignore = ::pread(from->get(), page.data(), page.size(), 0);
+        const Status moved =
+            prepare_page(folders, lease)
+                .and_then([&] { return open_file(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK); })
+                .and_then([&](const Descriptor& to) { return write_all(to, page, path); });
+        if (!moved) {
+            return moved;
+        }
+        ::unlink(old.c_str());
+    }
+    return {};
 }
 
 Status prepare_page(const Folders& folders, const Lease& lease) {

@@ -65,6 +65,9 @@ Path page_path(const Folders& folders, const Lease& lease);
 // Creates the job's page if need be, and adds the lease's slots to it.
 Status prepare_page(const Folders& folders, const Lease& lease);
 
+// As root. A spool of release 0.1 has the pages of unrecorded tenants beside their leases.
+Status migrate_pages(const Folders& folders);
+
 // Whatever the job has left there. Read, not mapped: the job can cut the file short.
 Page read_page(const Folders& folders, const Lease& lease);
 

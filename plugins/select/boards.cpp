@@ -1,4 +1,5 @@
 // Steers jobs with vfpga slots to the nodes and boards that BoardChooser prefers.
+#include "common/store/claim.hpp"
 #include "plugins/select/allocation_hook.hpp"
 #include "plugins/select/worker.hpp"
 #include "plugins/slurm/board_slots.hpp"
@@ -20,7 +21,7 @@ using Stock = std::function<bool()>;
 struct FailedBoards {
     Worker reader;
     std::mutex mutex;
-    Path store;
+    Settings settings;
     Timestamp read_at;
     std::optional<vfpga::BoardNames> news;
     vfpga::BoardNames logged;
@@ -28,9 +29,14 @@ struct FailedBoards {
     void read() {
         std::unique_lock lock(mutex);
         if (std::exchange(read_at, now()) != read_at) {
-            const Path folder = store;
+            const Settings current = settings;
             lock.unlock();
-            auto names = vfpga::read_failed_boards(folder);
+            // While the store is away, a failed board stays failed.
+            const auto store = open_own_store(current);
+            if (!store) {
+                return;
+            }
+            auto names = vfpga::read_failed_boards(store->path);
             lock.lock();
             for (const auto& [node, board] : names) {
                 if (!logged.contains({node, board})) {
@@ -79,7 +85,7 @@ void configure(const Settings& settings) {
     }
     {
         const std::scoped_lock lock(boards().failed.mutex);
-        boards().failed.store = settings.store;
+        boards().failed.settings = settings;
     }
     if (declared && !declared->nodes().empty()) {
         watch_failures();

@@ -9,16 +9,13 @@ namespace {
 // The planner confirms its lifts every few seconds.
 constexpr Seconds lifts_expire{20};
 
-constexpr std::size_t pieces_per_file = 256;
-
-// While the spool refuses them, this many pieces wait in slurmctld's memory.
-constexpr std::size_t longest_backlog = 20'000;
+constexpr Seconds between_reports_of_losses{60};
 
 } // namespace
 
 void Recorder::spool_pieces() {
     // Slurm sets some facts, such as when a job became eligible, without marking a change.
-    if (slurm::has_changed_since(swept_) || now() - swept_ > Seconds(5)) {
+    if (slurm::has_changed_since(swept_) || std::chrono::abs(now() - swept_) > Seconds(5)) {
         swept_ = now();
         const slurm::Lock lock(slurm::Lock::Jobs::read);
         shared_.jobs.sweep();
@@ -34,18 +31,20 @@ void Recorder::spool_pieces() {
             piece.schedule->mode = name_of(settings.mode);
             piece.schedule->policy = settings.policy;
         }
-        backlog_.push_back(std::move(piece));
+        backlog_.add(std::move(piece));
     }
-    const Spool spool(settings.spool);
-    std::span<const Piece> rest = backlog_;
-    while (!rest.empty()) {
-        const auto some = rest.first(std::min(rest.size(), pieces_per_file));
-        if (!spooling_.unless(spool.add(some))) {
-            break;
-        }
-        rest = rest.subspan(some.size());
+    spooling_.unless(backlog_.flush(Spool(settings.spool)));
+    if (std::chrono::abs(now() - reported_) >= between_reports_of_losses) {
+        report_losses(backlog_.take_losses());
     }
-    backlog_.erase(backlog_.begin(), backlog_.end() - std::min(rest.size(), longest_backlog));
+}
+
+void Recorder::report_losses(std::size_t count) {
+    if (count > 0) {
+        reported_ = now();
+        slurm::log_error(
+            fmt::format("lost {} pieces of job records, which the spool did not take", count));
+    }
 }
 
 void Recorder::set_admin_comments() {
@@ -78,6 +77,7 @@ void Recorder::step() {
 void Recorder::finish() {
     shared_.stand_down();
     spool_pieces();
+    report_losses(backlog_.take_losses() + backlog_.size());
 }
 
 } // namespace fathom::planner

@@ -2,6 +2,7 @@
 // when the planner stalls, and then gives the queue back to stock Slurm.
 #pragma once
 
+#include "common/spool/backlog.hpp"
 #include "plugins/select/shared.hpp"
 #include "plugins/select/worker.hpp"
 
@@ -16,13 +17,15 @@ public:
 
 private:
     void spool_pieces();
+    void report_losses(std::size_t count);
     void set_admin_comments();
     void watch_planner();
 
     Shared& shared_;
     Timestamp began_ = now();
     Timestamp swept_;
-    std::vector<Piece> backlog_;
+    Timestamp reported_;
+    Backlog backlog_;
     Complaint spooling_;
 };
 

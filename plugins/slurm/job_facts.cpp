@@ -212,7 +212,10 @@ std::optional<EndedStep> ended_step(const SlurmStep& slurm_step) {
         facts.state = WIFSIGNALED(facts.wait_status) ? state_name(JOB_CANCELLED, step.requid)
                                                      : state_after(facts.wait_status);
     }
-    return EndedStep{key_of(*step.job_ptr), std::move(facts)};
+    const auto* details = step.job_ptr->details;
+    const bool is_same_run = details != nullptr && details->submit_time < step.start_time;
+    return EndedStep{key_of(*step.job_ptr),
+                     is_same_run ? time_of(details->submit_time) : std::nullopt, std::move(facts)};
 }
 
 } // namespace fathom::slurm

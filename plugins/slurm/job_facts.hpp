@@ -26,6 +26,7 @@ std::optional<StepFacts> ended_batch_step(job_record& job);
 
 struct EndedStep {
     RunKey job;
+    std::optional<Timestamp> submit; // none if the job may have been requeued since
     StepFacts facts;
 };
 

@@ -79,6 +79,18 @@ void JobScan::compare() {
     }
 }
 
+std::span<const JobScan::Entry> JobScan::next(const std::function<bool(std::uint32_t)>& wanted) {
+    compare();
+    due_.clear();
+    for (Entry& entry : entries_) {
+        entry.is_due = entry.is_due || (wanted && wanted(entry.id));
+        if (entry.is_due) {
+            due_.push_back(entry.job);
+        }
+    }
+    return entries_;
+}
+
 void JobScan::fetch_ahead_of(std::size_t index) const {
     if (index + 2 * ahead < due_.size()) {
         prefetch(due_[index + 2 * ahead]);

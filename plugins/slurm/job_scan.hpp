@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -25,18 +26,7 @@ public:
     };
 
     // All jobs, in the order of Slurm's list. Makes due the jobs that `wanted` says yes to.
-    template <typename Wanted>
-    std::span<const Entry> next(Wanted wanted) {
-        compare();
-        due_.clear();
-        for (Entry& entry : entries_) {
-            entry.is_due = entry.is_due || wanted(entry.id);
-            if (entry.is_due) {
-                due_.push_back(entry.job);
-            }
-        }
-        return entries_;
-    }
+    std::span<const Entry> next(const std::function<bool(std::uint32_t job_id)>& wanted = {});
 
     // Calls visit(job_record&) for each job that is due, in order.
     template <typename Visit>

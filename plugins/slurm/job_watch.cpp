@@ -50,15 +50,17 @@ void JobWatch::add_job(Sighting& sighting, JobFacts facts) {
     pieces_.push_back({.job = facts.key, .time = facts.submit, .facts = std::move(facts)});
 }
 
-void JobWatch::add_step(const RunKey& job, StepFacts facts) {
-    pieces_.push_back({.job = job, .time = facts.start, .step = std::move(facts)});
+void JobWatch::add_step(const RunKey& job, std::optional<Timestamp> submit, StepFacts facts) {
+    pieces_.push_back(
+        {.job = job, .time = facts.start, .step = std::move(facts), .submit = submit});
 }
 
 void JobWatch::add_new_steps(Sighting& sighting, const job_record& job) {
     for (StepFacts& step : running_steps(job, sighting.next_step)) {
         sighting.next_step =
             std::max(sighting.next_step, static_cast<std::int32_t>(step.step_id) + 1);
-        add_step({job.job_id, job.restart_cnt, job.user_id}, std::move(step));
+        add_step({job.job_id, job.restart_cnt, job.user_id}, Timestamp(Seconds(sighting.submit)),
+                 std::move(step));
     }
 }
 
@@ -70,20 +72,20 @@ void JobWatch::note_end(job_record& job) {
     sighting.next_step = all_steps;
     add_new_steps(sighting, job);
     if (auto batch = ended_batch_step(job)) {
-        add_step(facts.key, std::move(*batch));
+        add_step(facts.key, facts.submit, std::move(*batch));
     }
 }
 
 void JobWatch::note_end(const SlurmStep& step) {
     if (auto ended = ended_step(step)) {
         const std::scoped_lock lock(mutex_);
-        add_step(ended->job, std::move(ended->facts));
+        add_step(ended->job, ended->submit, std::move(ended->facts));
     }
 }
 
 void JobWatch::sweep() {
     const std::scoped_lock lock(mutex_);
-    const std::size_t listed = scan_.next([](std::uint32_t) { return false; }).size();
+    const std::size_t listed = scan_.next().size();
     // Forgetting the jobs that Slurm has dropped takes a look at all, so it waits for many.
     if (jobs_.size() > listed + listed / 8) {
         std::erase_if(jobs_, [](const auto& job) { return find_job_record(job.first) == nullptr; });

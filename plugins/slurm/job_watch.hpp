@@ -41,7 +41,7 @@ private:
 
     Sighting& sighting_of(const job_record& job);
     void add_job(Sighting& sighting, JobFacts facts);
-    void add_step(const RunKey& job, StepFacts facts);
+    void add_step(const RunKey& job, std::optional<Timestamp> submit, StepFacts facts);
     void add_new_steps(Sighting& sighting, const job_record& job);
 
     std::mutex mutex_;

@@ -9,8 +9,8 @@ Path spooled_plan_path(const Settings& settings) {
     return settings.spool / "plan" / "latest";
 }
 
-Path published_plan_folder(const Settings& settings) {
-    return settings.store / "plan";
+Path published_plan_folder(const Path& store) {
+    return store / "plan";
 }
 
 Status spool_plan(const Settings& settings, const Plan& plan) {
@@ -30,18 +30,18 @@ Result<Plan> read_plan_file(const Path& path) {
     });
 }
 
-Result<Plan> read_plan_summary(const Settings& settings) {
-    return read_plan_file(published_plan_folder(settings) / "summary");
+Result<Plan> read_plan_summary(const Path& store) {
+    return read_plan_file(published_plan_folder(store) / "summary");
 }
 
-Result<Plan> read_plan(const Settings& settings) {
-    const Path folder = published_plan_folder(settings);
+Result<Plan> read_plan(const Path& store) {
+    const Path folder = published_plan_folder(store);
     auto plan = read_plan_file(folder / "jobs");
     if (plan || plan.error().code != EACCES) {
         return plan;
     }
     plan = read_plan_file(folder / std::to_string(::getuid()));
-    return plan || plan.error().code != ENOENT ? plan : read_plan_summary(settings);
+    return plan || plan.error().code != ENOENT ? plan : read_plan_summary(store);
 }
 
 } // namespace fathom::live

@@ -10,15 +10,15 @@
 namespace fathom::live {
 
 Path spooled_plan_path(const Settings& settings);
-Path published_plan_folder(const Settings& settings);
+Path published_plan_folder(const Path& store);
 
 Status spool_plan(const Settings& settings, const Plan& plan);
 Result<Plan> read_plan_file(const Path& path);
 
 // Without jobs. It may be old: see Plan::is_current.
-Result<Plan> read_plan_summary(const Settings& settings);
+Result<Plan> read_plan_summary(const Path& store);
 
 // With the jobs that the caller may see.
-Result<Plan> read_plan(const Settings& settings);
+Result<Plan> read_plan(const Path& store);
 
 } // namespace fathom::live

@@ -40,3 +40,20 @@ TEST_CASE("a bad setting is named and leaves stock scheduling") {
     CHECK_THAT(parsed.problems[0], test::contains(bad.substr(0, bad.find('='))));
     CHECK(parsed.settings.mode == Mode::off);
 }
+
+TEST_CASE("a period of retention counts only if it can mean one thing") {
+    const auto settings_with = [](const std::string& value) {
+        const auto parsed = parse_settings("fathom_retention=" + value);
+        CHECK(parsed.problems.empty());
+        return parsed.settings;
+    };
+    for (const char* clear : {"90-0", "90days", "90D", "2160:00:00", "89-24:00"}) {
+        CHECK(settings_with(clear).retention == 90 * 24h);
+    }
+    for (const char* doubtful :
+         {"90", "24:00", "90-0,fathom_retention=9-0", "forever,Fathom_Retention=9-0"}) {
+        CHECK_FALSE(settings_with(doubtful).retention);
+        CHECK_FALSE(settings_with(doubtful).retention_doubt.empty());
+    }
+    CHECK(parse_settings("fathom_retention=3m").problems.size() == 1);
+}

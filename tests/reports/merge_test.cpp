@@ -104,6 +104,37 @@ TEST_CASE("a job that only its nodes told of is completed by slurmctld's word, d
     CHECK(site.records_of(7).at(0).facts.end == job.end);
 }
 
+TEST_CASE("a run stays one record when the clocks are set back in its course") {
+    const Seconds leap = GENERATE(Seconds(8min), Seconds(1h), Seconds(400 * 24h));
+    JobFacts running = sample_job(7, 1000);
+    running.end.reset();
+    running.state = "RUNNING";
+    JobFacts ended = sample_job(7, 1000);
+    *ended.end -= leap;
+    // One step runs before the leap and one after it.
+    std::vector<Piece> from_controller{piece_of(running)};
+    std::vector<Piece> from_node;
+    for (const std::uint32_t id : {0, 1}) {
+        StepFacts step = sample_step(ended, id);
+        step.start += id == 0 ? Seconds(9min) : 9min + 30s - leap;
+        step.end = step.start + 10s;
+        from_controller.push_back(piece_of(ended, step));
+        from_node.push_back(fathom::piece_of({{ended.key, id, "node1", 0, 1, 1}, step}));
+    }
+    from_controller.push_back(piece_of(ended));
+    const ScratchStore site;
+    site.merge({from_controller.front()}, *running.start);
+    const bool node_is_first = GENERATE(false, true);
+    site.merge(node_is_first ? from_node : from_controller, *ended.end);
+    site.merge(node_is_first ? from_controller : from_node, *ended.end);
+    const auto runs = site.records_of(7);
+    REQUIRE(runs.size() == 1);
+    CHECK(runs[0].facts.state == "COMPLETED");
+    CHECK(std::ranges::count_if(runs[0].steps, [](const StepRecord& step) {
+              return step.progress.controller_ended && step.progress.first_node_start;
+          }) == 2);
+}
+
 TEST_CASE("the components of a heterogeneous step make one step, which fails with any of them") {
     const JobFacts job = sample_job(7, 1000);
     StepFacts first = sample_step(job, 0);

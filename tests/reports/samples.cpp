@@ -80,7 +80,7 @@ Piece piece_of(const JobFacts& job) {
 }
 
 Piece piece_of(const JobFacts& job, const StepFacts& step) {
-    return {.job = job.key, .time = step.start, .step = step};
+    return {.job = job.key, .time = step.start, .step = step, .submit = job.submit};
 }
 
 Piece profile_piece(const JobFacts& job, std::uint32_t node, std::uint32_t nodes) {

@@ -45,6 +45,48 @@ TEST_CASE("sacct's spellings of a time are read in the local zone") {
     }
 }
 
+TEST_CASE("a time before which records are removed can mean only one thing") {
+    ::setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3", 1);
+    ::tzset();
+    for (const char* clear :
+         {"2026-01-05", "2026/01/05", "2026-01-05T08:30", "2026-01-05 08:30:15", "now", "today",
+          "Yesterday", "now-90days", "NOW-90d", "now-3min", "now-2 weeks", "uts1700000000"}) {
+        CAPTURE(clear);
+        CHECK(report::parse_cutoff(clear, noon).value() == report::parse_time(clear, noon).value());
+    }
+    for (const char* doubtful : {"",
+                                 "90",
+                                 "now-90",
+                                 "now-90 ",
+                                 "now-3m",
+                                 "now-3M",
+                                 "now-3 m",
+                                 "now-3mo",
+                                 "now-1y",
+                                 "now-days",
+                                 "now-1.5days",
+                                 "01/05",
+                                 "0105",
+                                 "2025",
+                                 "1201",
+                                 "010525",
+                                 "01/05/25",
+                                 "01.05.25",
+                                 "01.05.2025",
+                                 "25-01-05",
+                                 "12:00",
+                                 "midnight",
+                                 "noon",
+                                 "2026-01",
+                                 "2026-01-05-02:00",
+                                 "2026-01-05T08:30Z",
+                                 "2026-02-30",
+                                 "2025-10-26T02:30"}) {
+        CAPTURE(doubtful);
+        CHECK_FALSE(report::parse_cutoff(doubtful, noon));
+    }
+}
+
 TEST_CASE("job ids are read as sacct and squeue print them") {
     const auto patterns = report::parse_job_patterns("7,8.batch,9_[1-3,5%2].0,10+1").value();
     REQUIRE(patterns.size() == 4);

@@ -1,5 +1,7 @@
 // The spool's bound, and the folders that jobs write in.
 #include "common/folders.hpp"
+#include "common/record/schema.hpp"
+#include "common/spool/backlog.hpp"
 #include "common/spool/step_handover.hpp"
 #include "tests/reports/scratch_store.hpp"
 #include "tests/support/catch.hpp"
@@ -39,6 +41,26 @@ TEST_CASE("a full spool refuses a piece and says why") {
     const ScratchSpool host;
     std::filesystem::resize_file(host.scratch.path() / "pieces.tally", Spool::capacity / 4096);
     CHECK_THAT(host.spool.add(piece_of(sample_job(1, 1000))).error().message, contains("is full"));
+}
+
+TEST_CASE("a backlog keeps the latest pieces that the spool refuses, and counts the rest") {
+    const ScratchSpool host;
+    Backlog backlog;
+    for (std::uint32_t id = 0; id < Backlog::longest + 3; ++id) {
+        backlog.add({.job = {id}});
+    }
+    CHECK_FALSE(backlog.flush(Spool(host.scratch.path() / "absent")));
+    CHECK(backlog.take_losses() == 3);
+    REQUIRE(backlog.flush(host.spool));
+    CHECK((backlog.size() == 0 && backlog.take_losses() == 0));
+    std::vector<std::vector<Piece>> lists;
+    const auto read = [&](std::string_view bytes) {
+        read_frames(bytes, {}, into(lists), {});
+        return Status();
+    };
+    REQUIRE(host.spool.ship(read, {}));
+    CHECK(lists.front().front().job.job_id == 3);
+    CHECK(lists.back().back().job.job_id == Backlog::longest + 2);
 }
 
 TEST_CASE("a torn piece is dropped whole, with any frame that a job put inside it") {

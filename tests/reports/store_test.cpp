@@ -194,7 +194,7 @@ TEST_CASE("the index of a store of format 1 is closed to users, and gets an outl
     std::filesystem::copy(Path(FATHOM_TESTS_DIR) / "reports/format-1", site.store.top(),
                           std::filesystem::copy_options::recursive);
     const std::string index = *read_store_file(site.store.ids() / "0");
-    REQUIRE(site.merger.sweep(noon));
+    REQUIRE(close_index(site.store));
     CHECK(std::filesystem::status(site.store.ids() / "0").permissions() == perms{0640});
     CHECK(read_store_file(site.store.ids() / "0").value() == index);
     CHECK_THAT(*read_store_file(site.store.ids() / "0.outline"), contains("2026-03-02+0"));

@@ -55,7 +55,7 @@ socket() {
 
 @test "metrics give each board's health, load and power, and nothing stale" {
     echo "SchedulerParameters=fathom_store=$PWD,fathom_user=$(id -un)" >"$SLURM_CONF"
-    mkdir boards
+    mkdir boards open
     local files=file:/dev/null,file:/dev/null,file:/dev/null
     printf '%s;' version:1 "board:a,$files,milliwatts:40000" job:7,slots:1,held:4000,busy:1000 \
         job:8,slots:1,held:2000,busy:1000 "board:b,$files,fault:hot" "updated:$(date +%s)" >'boards/n"1.state'

@@ -10,6 +10,12 @@ setup() {
     all=(-a -S 2026-03-02)
 }
 
+# refuses WORDS ARGUMENT...
+refuses() {
+    run -1 sfathom "${@:2}"
+    [[ $output == *"$1"* ]]
+}
+
 has_no_control_character() {
     ! LC_ALL=C grep -qP '[\x00-\x09\x0b-\x1f\x7f\xff]|\xc2\x9b' <<<"$1"
 }
@@ -115,10 +121,26 @@ browse() {
     [[ $output == *'fathom_node_suspect{node="node2"} 1'*'fathom_planner_up 0'*'fathom_variance_lost_seconds{cause="cpu-contention"} 1229250'* ]]
 }
 
-@test "prune refuses a period without a unit" {
-    sed -i 's/$/,fathom_retention=90/' slurm.conf
-    run -1 sfathom prune
-    [[ $output == *"write 90-0 for days"* && -n $(sfathom -n -j 1) ]]
+@test "prune removes nothing on words that could mean two things" {
+    before=$(sfathom "${all[@]}" -o JobID)
+    refuses "only one thing" prune --before now-90
+    refuses "only one thing" prune --before now-3m
+    refuses "only one thing" prune --before 04/05/26
+    refuses "more than once" prune --before now-900days --before now-9days
+    cp slurm.conf sound.conf
+    with_setting() {
+        sed "s/\$/,$1/" sound.conf >slurm.conf
+    }
+    with_setting fathom_retention=90
+    refuses "write 90-0 for days" prune
+    with_setting fathom_retention=24:00
+    refuses "no clear unit" prune
+    with_setting fathom_retention=3m
+    refuses "not '3m'" prune
+    with_setting fathom_stor=elsewhere
+    refuses "nothing was changed" prune --before now
+    cp sound.conf slurm.conf
+    [[ -n $before && $(sfathom "${all[@]}" -o JobID) == "$before" ]]
 }
 
 @test "prune keeps everything until it is given a period" {
@@ -132,10 +154,6 @@ browse() {
 }
 
 @test "mistakes are named" {
-    refuses() {
-        run -1 sfathom "${@:2}"
-        [[ $output == *"$1"* ]]
-    }
     refuses "no field 'MaxRSS'" -o JobID,MaxRSS
     refuses "'12x' is not a job id" -j 12x
     refuses "'soon' is not a time" -S soon

@@ -1,15 +1,17 @@
 // fathomd's three services for FPGA boards. They share only files, so that a slow sensor or store
 // holds up no tenant.
 #include "common/folder_watch.hpp"
-#include "common/slurm_conf.hpp"
-#include "common/spool/spool.hpp"
+#include "common/spool/backlog.hpp"
 #include "gres/broker/broker.hpp"
 #include "gres/broker/meter.hpp"
 #include "gres/broker/publisher.hpp"
 #include "gres/channel.hpp"
+#include "gres/node/lease.hpp"
 #include "gres/sysfs.hpp"
 #include "tools/fathomd/job_space.hpp"
+#include "tools/fathomd/privacy.hpp"
 #include "tools/fathomd/service.hpp"
+#include "tools/fathomd/store_access.hpp"
 
 #include <memory>
 #include <thread>
@@ -47,48 +49,63 @@ Result<Work> prepare_broker(const Settings& settings, const Account&) {
     });
 }
 
-void report_use(const Spool& spool, const Piece& piece) {
+void report_use(Backlog& backlog, const Piece& piece) {
     if (const FpgaUse& use = *piece.board; use.bypassed) {
         log(fmt::format("job {} opened board {} of {} around the OpenCL layer", piece.job.job_id,
                         use.board, use.node));
     }
-    if (const Status spooled = spool.add(piece); !spooled) {
-        log(spooled.error().message);
-    }
+    backlog.add(piece);
 }
 
 Status run_meter(const Spool& spool, const Folders& folders, const std::stop_token& stop) {
-    vfpga::Meter meter(folders, vfpga::real_sysfs, std::bind_front(report_use, spool));
-    return keep_looking(folders, stop, [&] { return meter.look(vfpga::WallTime::clock::now()); });
+    Backlog backlog;
+    bool was_refused = false;
+    const auto flush = [&] {
+        const Status spooled = backlog.flush(spool);
+        if (!std::exchange(was_refused, !spooled) && !spooled) {
+            log(spooled.error().message);
+        }
+        if (const std::size_t lost = backlog.take_losses(); lost > 0) {
+            log(fmt::format("lost the boards' use by {} jobs", lost));
+        }
+    };
+    vfpga::Meter meter(folders, vfpga::real_sysfs, [&](const Piece& piece) {
+        report_use(backlog, piece);
+        flush();
+    });
+    return keep_looking(folders, stop, [&] {
+        flush();
+        return meter.look(vfpga::WallTime::clock::now()) || backlog.size() > 0;
+    });
 }
 
 Result<Work> prepare_meter(const Settings& settings, const Account&) {
     return Folders::make(settings).map([&](const Folders& folders) -> Work {
         bound_job_space(folders.pages(), "size=16m", ".page");
+        vfpga::migrate_pages(folders).or_else([](const Error& error) { log(error.message); });
         return std::bind_front(run_meter, Spool(settings.spool), folders);
     });
 }
 
-// Slurm looks for these two words anywhere in the value.
-vfpga::Audience audience_in(const SlurmConf& conf) {
-    const std::string hidden = lowercase(conf.value_of("PrivateData"));
-    return hidden.find("job") != std::string::npos || hidden.find("all") != std::string::npos
-               ? vfpga::Audience::admins
-               : vfpga::Audience::everybody;
-}
-
-Status run_publisher(const Path& store, vfpga::Audience audience, const Folders& folders,
-                     const std::stop_token& stop) {
-    vfpga::Publisher publisher(folders, store, audience, vfpga::real_sysfs, log);
-    return keep_looking(folders, stop, [&] { return publisher.publish(); });
+Status run_publisher(const Folders& folders, const std::stop_token& stop) {
+    vfpga::Publisher publisher(folders, vfpga::real_sysfs, log);
+    return keep_looking(folders, stop, [&]() -> Result<bool> {
+        bool has_boards = false;
+        if (vfpga::read_announcements(folders).empty()) {
+            return has_boards;
+        }
+        const auto publish = [&](const Store& store) {
+            using enum vfpga::Audience;
+            return publisher.publish(store.top(), are_jobs_private(store) ? admins : everybody)
+                .map([&](bool has_some) { has_boards = has_some; });
+        };
+        return with_store(publish).map([&] { return has_boards; });
+    });
 }
 
 Result<Work> prepare_publisher(const Settings& settings, const Account&) {
-    return read_conf(slurm_conf_path()).and_then([&](const SlurmConf& conf) {
-        return Folders::make(settings).map([&](const Folders& folders) -> Work {
-            return std::bind_front(run_publisher, settings.store, audience_in(conf), folders);
-        });
-    });
+    return Folders::make(settings).map(
+        [](const Folders& folders) -> Work { return std::bind_front(run_publisher, folders); });
 }
 
 const Registration broker({"board broker", prepare_broker});

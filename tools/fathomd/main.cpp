@@ -2,16 +2,17 @@
 #include "common/account.hpp"
 #include "common/installation.hpp"
 #include "tools/fathomd/service.hpp"
+#include "tools/fathomd/site.hpp"
 
 #include <grp.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <condition_variable>
+#include <algorithm>
 #include <csignal>
-#include <mutex>
-#include <thread>
+#include <cstdlib>
+#include <future>
 #include <vector>
 
 namespace fathom::daemon {
@@ -29,18 +30,35 @@ Status become(const Account& account) {
 void keep_running(const std::stop_token& stop, std::string_view name, const Work& work) {
     std::string last_message;
     while (!stop.stop_requested()) {
+        const auto began = std::chrono::steady_clock::now();
         const Status done = without_exceptions([&] { return work(stop); });
         if (done) {
             return;
         }
-        if (done.error().message != last_message) {
+        const bool had_recovered = std::chrono::steady_clock::now() - began > Seconds(30);
+        if (done.error().code != already_logged &&
+            (done.error().message != last_message || had_recovered)) {
             last_message = done.error().message;
             log(fmt::format("{}: {}", name, last_message));
         }
-        std::mutex mutex;
-        std::unique_lock lock(mutex);
-        std::condition_variable_any().wait_for(lock, stop, Seconds(1), [] { return false; });
+        pause_for(stop, Seconds(1));
     }
+}
+
+struct Running {
+    std::string_view name;
+    std::future<void> end;
+};
+
+// A thread that hangs in the store never ends. It is left behind, which is as safe as a kill.
+[[noreturn]] void exit_after(std::span<const Running> services) {
+    const auto deadline = std::chrono::steady_clock::now() + Seconds(2);
+    for (const Running& service : services) {
+        if (service.end.wait_until(deadline) == std::future_status::timeout) {
+            log(fmt::format("stopping without waiting for {}", service.name));
+        }
+    }
+    std::quick_exit(0);
 }
 
 // The broker keeps a connection to each process that uses a board.
@@ -54,14 +72,14 @@ void allow_many_files() {
 Status run() {
     allow_many_files();
     ::umask(022);
-    const auto parsed = load_settings();
-    if (!parsed) {
-        return failure_of(parsed);
+    const auto conf = read_conf(slurm_conf_path());
+    if (!conf) {
+        return failure_of(conf);
     }
-    for (const std::string& problem : parsed->problems) {
-        log(problem);
-    }
-    const Settings& settings = parsed->settings;
+    const ParsedSettings parsed = settings_in(*conf);
+    std::ranges::for_each(parsed.problems, log);
+    const Settings& settings = parsed.settings;
+    start_site(*conf);
     const auto account = find_account(settings.user);
     if (!account) {
         return fail("{}; create it, or set fathom_user", account.error().message);
@@ -86,18 +104,18 @@ Status run() {
     if (auto became = become(*account); !became) {
         return became;
     }
-    std::vector<std::jthread> threads;
-    threads.reserve(prepared.size());
+    std::stop_source stop;
+    std::vector<Running> running;
+    running.reserve(prepared.size());
     for (const auto& [name, work] : prepared) {
-        threads.emplace_back(keep_running, name, std::cref(work));
+        running.push_back({name, std::async(std::launch::async, keep_running, stop.get_token(),
+                                            name, std::cref(work))});
     }
     log(fmt::format("{} is running as {}", version(), account->name));
     int signal = 0;
     ::sigwait(&endings, &signal);
-    for (std::jthread& thread : threads) {
-        thread.request_stop();
-    }
-    return {};
+    stop.request_stop();
+    exit_after(running);
 }
 
 } // namespace

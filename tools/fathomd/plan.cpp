@@ -1,10 +1,10 @@
 // On the controller: publishes the planner's latest plan in the store, within PrivateData.
 #include "common/folder_watch.hpp"
 #include "common/folders.hpp"
-#include "common/slurm_conf.hpp"
-#include "common/store/store.hpp"
 #include "select/live/plan_store.hpp"
 #include "tools/fathomd/service.hpp"
+#include "tools/fathomd/site.hpp"
+#include "tools/fathomd/store_access.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -20,9 +20,8 @@ using namespace std::chrono_literals;
 constexpr Seconds between_private_plans{5};
 
 // Removes the files of the users who are not named.
-Status publish_for_users(const Settings& settings, const std::map<std::string, live::Plan>& plans) {
-    const Store store(settings.store);
-    const Path folder = live::published_plan_folder(settings);
+Status publish_for_users(const Store& store, const std::map<std::string, live::Plan>& plans) {
+    const Path folder = live::published_plan_folder(store.top());
     for (const std::string& name : names_in(folder).value_or(std::vector<std::string>())) {
         if (name != "summary" && name != "jobs" && !plans.contains(name)) {
             ::unlink((folder / name).c_str());
@@ -40,26 +39,26 @@ Status publish_for_users(const Settings& settings, const std::map<std::string, l
     return {};
 }
 
-Status publish(const Settings& settings, live::Plan plan, Timestamp& published_for_users) {
-    const Path folder = live::published_plan_folder(settings);
+Status publish(const Store& store, live::Plan plan, Timestamp& published_for_users) {
+    const Path folder = live::published_plan_folder(store.top());
+    const bool is_private = plan.private_jobs || current_site().private_jobs;
     const auto write = [&](const char* name, mode_t mode) {
         return replace_file(folder / name, live::format_plan(plan), mode,
                             Durability::survives_kill);
     };
-    auto written = make_folder(folder, 0751).and_then([&] {
-        return write("jobs", plan.private_jobs ? 0640 : 0644);
-    });
+    auto written =
+        make_folder(folder, 0751).and_then([&] { return write("jobs", is_private ? 0640 : 0644); });
     const std::vector<live::PlannedJob> jobs = std::exchange(plan.jobs, {});
     written = written.and_then([&] { return write("summary", 0644); });
     if (!written || std::chrono::abs(now() - published_for_users) < between_private_plans) {
         return written;
     }
-    published_for_users = now();
+    published_for_users = is_private ? now() : Timestamp();
     std::map<std::string, live::Plan> by_user;
-    for (const live::PlannedJob& job : std::span(jobs).first(plan.private_jobs ? jobs.size() : 0)) {
+    for (const live::PlannedJob& job : std::span(jobs).first(is_private ? jobs.size() : 0)) {
         by_user.try_emplace(std::to_string(job.user), plan).first->second.jobs.push_back(job);
     }
-    return publish_for_users(settings, by_user);
+    return publish_for_users(store, by_user);
 }
 
 Status keep_publishing(const Settings& settings, const std::stop_token& stop) {
@@ -74,7 +73,10 @@ Status keep_publishing(const Settings& settings, const std::stop_token& stop) {
         }
         // An old plan is of a controller that has handed over, and must not replace the new one's.
         if (plan && plan->is_current(now())) {
-            if (auto done = publish(settings, std::move(*plan), published_for_users); !done) {
+            const auto work = [&](const Store& store) {
+                return publish(store, std::move(*plan), published_for_users);
+            };
+            if (auto done = with_store(work); !done) {
                 return done;
             }
         }
@@ -84,11 +86,7 @@ Status keep_publishing(const Settings& settings, const std::stop_token& stop) {
 }
 
 Result<Work> prepare(const Settings& settings, const Account& service) {
-    const auto conf = read_conf(slurm_conf_path());
-    if (!conf) {
-        return failure_of(conf);
-    }
-    const auto controller = find_account(std::string(conf->value_of("SlurmUser", "root")));
+    const auto controller = find_account(current_site().slurm_user);
     if (!controller) {
         // Then slurmctld does not run on this host.
         return no_work;

@@ -35,6 +35,15 @@ inline Status no_work(const std::stop_token& /*stop*/) {
     return {};
 }
 
+// Repeats `look` until it fails or a stop is requested.
+Status each_second(const std::stop_token& stop, const std::function<Status()>& look);
+
+// Sleeps, but not past a request to stop.
+void pause_for(const std::stop_token& stop, std::chrono::milliseconds length);
+
+// The code of an error that a service passes on, and that needs no second line in the log.
+inline constexpr int already_logged = -1;
+
 // One line on standard error.
 void log(std::string_view message);
 

@@ -109,6 +109,9 @@ Result<int> print_boards(const Arguments& arguments, std::span<const Board> loca
                          const std::string& node) {
     // Boards can be found before Slurm is configured.
     const auto site = report::open_site_store();
+    if (!site && load_settings()) {
+        report::warn(site.error().message);
+    }
     const auto states =
         site ? vfpga::read_board_states(site->store.top()) : std::vector<vfpga::BoardState>();
     std::vector<std::vector<report::Value>> rows;

@@ -1,5 +1,7 @@
 // sfathom check: is every plugin loaded, matched to this Slurm and well configured?
 #include "tools/sfathom/checks/check.hpp"
+#include "common/store/claim.hpp"
+#include "tools/sfathom/checks/patience.hpp"
 
 #include "tools/sfathom/command.hpp"
 
@@ -28,13 +30,20 @@ Result<int> run_checks(const Arguments&) {
     if (!conf) {
         return fail("{}; name the cluster's slurm.conf in SLURM_CONF", conf.error().message);
     }
-    const auto parsed = parse_settings(conf->value_of("SchedulerParameters"));
+    const auto parsed = settings_in(*conf);
     for (const std::string& problem : parsed.problems) {
         print_finding("settings", {Verdict::broken, problem,
                                    "Change " + conf->line_of("SchedulerParameters")->place});
     }
     bool broken = !parsed.problems.empty();
-    const Site site{std::move(*conf), parsed.settings};
+    if (const std::string& doubt = parsed.settings.retention_doubt; !doubt.empty()) {
+        print_finding("settings", {Verdict::warning, "sfathom prune removes nothing: " + doubt,
+                                   "Change " + conf->line_of("SchedulerParameters")->place});
+    }
+    const Status store = unless_hung(parsed.settings.store, [settings = parsed.settings] {
+        return open_own_store(settings).map([](const StoreFolder&) {});
+    });
+    const Site site{std::move(*conf), parsed.settings, store};
     for (const Check& check : checks()) {
         for (const Finding& finding : check.run(site)) {
             print_finding(check.topic, finding);

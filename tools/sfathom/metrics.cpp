@@ -50,7 +50,7 @@ std::string label(std::string_view name, std::string_view value) {
 }
 
 void add_queue(Gauges& gauges, const Settings& settings) {
-    const auto plan = live::read_plan_summary(settings);
+    const auto plan = live::read_plan_summary(settings.store);
     const bool is_up = plan && plan->is_current(now()) && !plan->has_stopped;
     gauges.add("planner_up", "Whether the planner in slurmctld has been heard from lately.", is_up);
     if (!is_up) {

@@ -1,15 +1,13 @@
 // sfathom prune: applies the retention period.
 #include "common/store/prune.hpp"
+#include "common/store/claim.hpp"
 
-#include "common/account.hpp"
-#include "common/slurm_conf.hpp"
-#include "common/text.hpp"
 #include "tools/sfathom/command.hpp"
 #include "tools/sfathom/report/site.hpp"
 #include "tools/sfathom/report/times.hpp"
 #include "tools/wording/wording.hpp"
 
-#include <unistd.h>
+#include <algorithm>
 
 namespace fathom::cli {
 namespace {
@@ -19,40 +17,28 @@ constexpr Flag flags[] = {
     {"dry-run", 'n', "", "Only count them"},
 };
 
-// A bare number is minutes to Slurm's time limits, months to slurmdbd's Purge settings, and days to
-// most admins. Nothing is removed on a guess.
-Status check_retention_has_unit() {
-    return read_conf(slurm_conf_path()).and_then([](const SlurmConf& conf) -> Status {
-        for (const auto word : split(conf.value_of("SchedulerParameters"), ",")) {
-            const auto [name, value] = split_once(word, '=');
-            if (equal_ignoring_case(trim(name), "fathom_retention") &&
-                parse_number<unsigned>(trim(value))) {
-                return fail("fathom_retention={0} has no unit; write {0}-0 for days, or {0}:00 for "
-                            "minutes",
-                            trim(value));
-            }
-        }
-        return {};
-    });
-}
-
 Result<Timestamp> cutoff(const Arguments& arguments, const Settings& settings) {
-    if (const auto typed = arguments.value("before")) {
-        return report::parse_time(*typed, now());
+    if (std::ranges::count(arguments.flags, "before", [](auto flag) { return flag.first; }) > 1) {
+        return fail("--before is given more than once");
     }
-    return check_retention_has_unit().map(
-        [&] { return settings.retention ? now() - *settings.retention : Timestamp::min(); });
+    if (const auto typed = arguments.value("before")) {
+        return report::parse_cutoff(*typed, now());
+    }
+    if (!settings.retention_doubt.empty()) {
+        return fail("{}", settings.retention_doubt);
+    }
+    return settings.retention ? now() - *settings.retention : Timestamp::min();
 }
 
 Result<int> run(const Arguments& arguments) {
-    const auto site = report::open_site_store();
-    if (!site) {
-        return failure_of(site);
+    const auto settings = report::become_store_owner();
+    const auto folder = settings.and_then(open_own_store);
+    if (!folder) {
+        return failure_of(folder);
     }
-    if (const auto owner = find_account(site->settings.user); !owner || owner->uid != ::geteuid()) {
-        return fail("only root and fathom_user={} can prune the store", site->settings.user);
-    }
-    const auto before = cutoff(arguments, site->settings);
+    const auto before = folder->check_cluster(settings->cluster).and_then([&] {
+        return cutoff(arguments, *settings);
+    });
     if (!before) {
         return failure_of(before);
     }
@@ -64,11 +50,13 @@ Result<int> run(const Arguments& arguments) {
         return fail("{} is in the future; nothing was removed", report::format_time(*before));
     }
     const bool dry_run = arguments.has("dry-run");
-    return prune(site->store, *before, dry_run, report::warn).map([&](std::size_t count) {
-        fmt::print("{} {} that ended before {}.\n", dry_run ? "Would remove" : "Removed",
-                   counted(count, "job"), report::format_time(*before));
-        return 0;
-    });
+    return prune(folder->pinned(), *before, dry_run, folder->respelling(report::warn))
+        .map_error([&](const Error& error) { return folder->respelled(error); })
+        .map([&](std::size_t count) {
+            fmt::print("{} {} that ended before {}.\n", dry_run ? "Would remove" : "Removed",
+                       counted(count, "job"), report::format_time(*before));
+            return 0;
+        });
 }
 
 const Registration registration({

@@ -153,7 +153,7 @@ void print_summary(const live::Plan& plan) {
 
 Result<live::Plan> current_plan() {
     auto plan = open_site_store().and_then(
-        [](const SiteStore& site) { return live::read_plan(site.settings); });
+        [](const SiteStore& site) { return live::read_plan(site.store.top()); });
     if (!plan) {
         return fail("there is no plan: {}", plan.error().message);
     }

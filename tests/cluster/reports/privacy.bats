@@ -33,9 +33,12 @@ names_seen_by() {
     mapfile -t files < <(find "$store"/{open,ended,details,ids,incoming,profiles} "$spool" -type f)
     run as_user user1 grep -l secret-of-user1 "${files[@]}"
     [[ $output == *"$store/"*"/$(id -u user1)"* ]]
-    run as_user user3 grep -ls -e secret-of -e user1 "${files[@]}"
+    run -2 as_user user3 grep -ls -e secret-of -e user1 "${files[@]}"
     [[ -z $output ]]
-    run ! as_user user2 cat "$(find "$store/details" -name '1-*')"
+    details=$(find "$store/details" -name '1-*')
+    as_user user1 cat "$details" >/dev/null
+    run -1 as_user user2 cat "$details"
+    [[ $output == *"Permission denied" ]]
 }
 
 @test "admins read all: the service's group, and root without its power over files" {

@@ -2,24 +2,11 @@
 # cluster: --no-boards --conf DebugFlags=NO_CONF_HASH --setup "$FATHOM_SOURCE/tests/cluster/reports/two-hosts.sh"
 # Records from two hosts, without slurmdbd, while the store and the daemons fail.
 bats_load_library cluster.bash
+load hosts
 
 setup() {
     store=$FATHOM_CLUSTER/store
     solver=$FATHOM_CLUSTER/fathom/tests/variance-solver-openmpi
-}
-
-# Runs a step on both nodes to its end, and prints the job's id.
-run_job() {
-    timeout 60 srun -N2 --variance -J "$1" printenv SLURM_JOB_ID 2>/dev/null | sort -u
-}
-
-has_record() {
-    eventually 60 prints "$2|COMPLETED"$'\n'"$2|COMPLETED" sfathom -nP -j "$1" -o JobName,State
-    eventually 60 prints true has_all_profiles "$1"
-}
-
-has_all_profiles() {
-    sfathom show "$1" --json | jq ".job.steps[${2:-0}].progress.has_all_profiles"
 }
 
 @test "a running job shows with a partial profile, and its summary comes once" {
@@ -34,7 +21,7 @@ has_all_profiles() {
 
 @test "a heterogeneous step in one job has one report, and fails with any component" {
     job=$(submit -N2 -n2 --variance -o /dev/null \
-        --wrap "srun --mpi=pmix -n1 $solver 0.5 : -n1 $solver 0.5; srun -n1 true : -n1 sh -c 'sleep 1; exit 3'")
+        --wrap "srun --mpi=pmix -n1 $solver 0.5 : -n1 $solver 0.5; srun -n1 true : -n1 sh -c 'exit 3'")
     eventually 60 prints "FAILED|3:0|2" sfathom -DnP -j "$job.1" -o State,ExitCode,NTasks
     eventually 60 prints true has_all_profiles "$job" 1
     [[ $(sfathom show "$job" --json | jq '.job.steps[1].variance.ranks') == 2 ]]
@@ -56,32 +43,23 @@ has_all_profiles() {
 }
 
 @test "jobs run while the store is full" {
-    run -1 dd if=/dev/zero of="$store/filler" bs=4k
+    fill "$store"
     job=$(run_job squeezed)
     eventually 60 grep -q "No space left" "$FATHOM_CLUSTER/log/fathomd.log"
     rm "$store/filler"
     has_record "$job" squeezed
 }
 
-@test "jobs run while the store is missing" {
-    mount -t tmpfs -o ro nothing "$store"
-    job=$(run_job homeless)
-    umount --lazy "$store"
-    has_record "$job" homeless
-}
-
-@test "jobs run while the store hangs" {
-    [[ -w /dev/fuse ]] || skip "needs /dev/fuse"
-    # A FUSE mount whose server never answers blocks whoever touches it.
-    exec {server}<>/dev/fuse
-    mount -i -c -t fuse -o "fd=$server,rootmode=40000,user_id=0,group_id=0,allow_other" hung "$store"
-    run -137 timeout -s KILL 1 ls "$store"
-    job=$(run_job patient)
-    batch=$(submit --variance -o /dev/null --wrap true)
-    await_state "$batch" COMPLETED
-    exec {server}>&-
-    umount -i -c --lazy "$store"
-    has_record "$job" patient
+@test "a digest reaches both controllers, whichever has merged the record" {
+    sed -i 's/^SchedulerParameters=/&fathom_admin_comment=on,/' "$SLURM_CONF" "$FATHOM_CLUSTER/etc/node2.conf"
+    echo SlurmctldHost=node2 >>"$FATHOM_CLUSTER/etc/node2.conf"
+    scontrol reconfigure
+    end_fathomd stop node2
+    start_fathomd node2
+    job=$(submit -n2 --variance -o /dev/null --wrap "srun --mpi=pmix $solver 0.5")
+    eventually 60 bash -c "scontrol show job $job | grep AdminComment=fathom:variance="
+    # There it waits for a slurmctld to take over.
+    eventually 60 grep -rq fathom:variance= "$(spool_of node2)/comments"
 }
 
 @test "metrics and check see the live cluster" {

@@ -1,10 +1,16 @@
 # shellcheck shell=bash
-# Makes node2 a host of its own, with its own name, spool and fathomd, and gives the store a small
-# file system to itself.
+# Makes node2 a host of its own, with its own name, spool and fathomd. The store is a small file
+# system, which each host mounts on a folder of its own. So is each spool.
+# shellcheck source=tests/cluster/reports/hosts.bash
+source "$FATHOM_SOURCE/tests/cluster/reports/hosts.bash"
 
-mount -t tmpfs -o size=8m,mode=755,uid="$(id -u "$(account fathom)")" store "$FATHOM_CLUSTER/store"
+install -d -o "$(account fathom)" "$FATHOM_CLUSTER"/{shared,store2}
+mount -t tmpfs -o size=8m,mode=755,uid="$(id -u "$(account fathom)")" store "$FATHOM_CLUSTER/shared"
+for host in head node2; do
+    mount_store "$host"
+    mount --mkdir -t tmpfs -o size=8m,mode=755 spool "$(spool_of "$host")"
+done
 
-sed 's|\(fathom_spool=[^,]*\)|\12|' "$SLURM_CONF" >"$FATHOM_CLUSTER/etc/node2.conf"
+sed -E 's/fathom_(spool|store)=[^,]*/&2/g' "$SLURM_CONF" >"$FATHOM_CLUSTER/etc/node2.conf"
 echo "SLURM_CONF=$FATHOM_CLUSTER/etc/node2.conf" | tee "$FATHOM_CLUSTER"/etc/{node2,fathomd2}.env >/dev/null
-launch fathomd2 unshare --uts bash -c 'hostname node2 && exec fathomd'
-await fathomd2 grep -q "is running" "$FATHOM_CLUSTER/log/fathomd2.log"
+start_fathomd node2

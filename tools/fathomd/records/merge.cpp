@@ -1,36 +1,20 @@
 // On slurmctld's hosts: merges what all hosts have shipped. Compute nodes are spared the analysis.
 #include "common/folder_watch.hpp"
-#include "common/folders.hpp"
-#include "common/slurm_conf.hpp"
+#include "common/spool/admin_comments.hpp"
 #include "common/store/merger.hpp"
-#include "common/text.hpp"
 #include "spank/shmem/usage.hpp"
 #include "spank/variance/analysis.hpp"
-#include "tools/fathomd/records/commenter.hpp"
 #include "tools/fathomd/service.hpp"
+#include "tools/fathomd/site.hpp"
+#include "tools/fathomd/store_access.hpp"
 
 #include <algorithm>
+#include <thread>
 
 namespace fathom::daemon {
 namespace {
 
 using namespace std::chrono_literals;
-
-// slurmctld's own test of whether it may run here.
-bool is_controller(const SlurmConf& conf) {
-    const std::string host = host_name();
-    return std::ranges::any_of(conf.lines, [&](const ConfLine& line) {
-        return std::ranges::any_of(
-            std::array{"SlurmctldHost", "ControlMachine", "BackupController"},
-            [&](const char* key) {
-                const auto names = split(line.find(key).value_or(""), "(,");
-                return std::ranges::any_of(names, [&](std::string_view name) {
-                    return name == host || name == split_once(host, '.').first ||
-                           name == "localhost";
-                });
-            });
-    });
-}
 
 void analyse(StepRecord& step, const StepOnNode& place, std::span<const NodeProfile> nodes) {
     std::vector<std::string> profiles;
@@ -56,32 +40,47 @@ void analyse(StepRecord& step, const StepOnNode& place, std::span<const NodeProf
     }
 }
 
-Status keep_merging(const Settings& settings, const SlurmConf& conf, const std::stop_token& stop) {
-    Merger merger{.store = Store(settings.store), .analyse = analyse, .warn = log};
-    std::optional<Commenter> commenter;
-    if (settings.admin_comment) {
-        merger.changed =
-            std::bind_front(&Commenter::offer, &commenter.emplace(Spool(settings.spool), conf));
+void offer_comment(const Store& store, const Warn& warn, const JobRecord& record) {
+    const JobFacts& job = record.facts;
+    if (std::string text = comment_of(record); job.end && !text.empty()) {
+        leave_comment(store.comments(), {job.key.job_id, job.submit, std::move(text)})
+            .or_else([&](const Error& error) { warn(error.message); });
     }
-    if (auto created = merger.store.create(); !created) {
-        return created;
+}
+
+// Says whether there was anything to merge.
+Result<bool> merge_in(const StoreFolder& folder, bool sweeps) {
+    Merger merger{.store = folder.pinned(), .analyse = analyse, .warn = folder.respelling(log)};
+    if (current_site().settings.admin_comment) {
+        merger.changed = std::bind_front(offer_comment, merger.store, merger.warn);
     }
-    const FolderWatch watch(merger.store.incoming());
-    Timestamp last_sweep = now();
+    const auto pass = [&] {
+        return (sweeps ? merger.sweep(now()) : Status()).and_then([&] {
+            return merger.merge_incoming(now());
+        });
+    };
+    return without_exceptions(pass).map_error(
+        [&](const Error& error) { return folder.respelled(error); });
+}
+
+Status keep_merging(const std::stop_token& stop) {
+    const auto watch = open_store().map(
+        [](const StoreFolder& folder) { return FolderWatch(folder.pinned().incoming()); });
+    if (!watch) {
+        return failure_of(watch);
+    }
+    auto last_sweep = std::chrono::steady_clock::now();
     while (!stop.stop_requested()) {
         const auto began = std::chrono::steady_clock::now();
-        const auto merged = merger.merge_incoming(now());
+        const bool sweeps = began - last_sweep >= 30s;
+        last_sweep = sweeps ? began : last_sweep;
+        const auto merged = open_store().and_then(
+            [&](const StoreFolder& folder) { return merge_in(folder, sweeps); });
         if (!merged) {
             return failure_of(merged);
         }
-        if (now() - last_sweep >= 30s) {
-            last_sweep = now();
-            if (auto swept = merger.sweep(last_sweep); !swept) {
-                return swept;
-            }
-        }
         if (!*merged) {
-            watch.await(stop, 250ms);
+            watch->await(stop, 250ms);
         } else if (const auto took = std::chrono::steady_clock::now() - began; took > 50ms) {
             // Under load, letting pieces gather makes for fewer and cheaper passes.
             std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(took, 250ms));
@@ -90,13 +89,8 @@ Status keep_merging(const Settings& settings, const SlurmConf& conf, const std::
     return {};
 }
 
-Result<Work> prepare_merging(const Settings& settings, const Account&) {
-    return read_conf(slurm_conf_path()).map([&](const SlurmConf& conf) -> Work {
-        if (!is_controller(conf)) {
-            return no_work;
-        }
-        return std::bind_front(keep_merging, settings, conf);
-    });
+Result<Work> prepare_merging(const Settings&, const Account&) {
+    return current_site().is_controller ? keep_merging : no_work;
 }
 
 const Registration merging({"merging", prepare_merging});

@@ -3,6 +3,7 @@
 #include "common/spool/summary_request.hpp"
 #include "common/store/query.hpp"
 #include "tools/fathomd/service.hpp"
+#include "tools/fathomd/store_access.hpp"
 #include "tools/wording/wording.hpp"
 
 #include <algorithm>
@@ -30,7 +31,7 @@ bool has_all_profiles(const JobRecord& record) {
 }
 
 // After about twenty seconds, it makes do with what has arrived.
-std::string await_summary(const Store& store, const SummaryRequest& request) {
+std::string await_summary(const SummaryRequest& request) {
     const Query query{.users = {request.uid}, .jobs = {{request.job_id}, false}};
     std::string summary = fmt::format(
         "fathom: The report has not reached the store yet. Later, try: sfathom show {}\n",
@@ -44,20 +45,20 @@ std::string await_summary(const Store& store, const SummaryRequest& request) {
     };
     for (auto pause = 3ms; !complete && pause < 8s; pause += pause / 2) {
         std::this_thread::sleep_for(pause);
-        complete = read_records(store, query, take, log) && complete;
+        const auto read = [&](const Store& store) { return read_records(store, query, take, log); };
+        complete = with_store(read) && complete;
     }
     return summary;
 }
 
 // A thread for each job, since a job's file can hang as well as the store can.
-void summarise(const Store& store, const Parcel& parcel,
-               const std::shared_ptr<int>& /*in_flight*/) {
+void summarise(const Parcel& parcel, const std::shared_ptr<int>& /*in_flight*/) {
     const Status written = without_exceptions([&]() -> Status {
         const auto request = decode_request(parcel.bytes);
         if (!request || parcel.files.empty()) {
             return fail("cannot read a request for a summary");
         }
-        return write_all(parcel.files.front(), await_summary(store, *request),
+        return write_all(parcel.files.front(), await_summary(*request),
                          fmt::format("the standard error of job {}", request->job_id));
     });
     if (!written) {
@@ -65,14 +66,13 @@ void summarise(const Store& store, const Parcel& parcel,
     }
 }
 
-Status serve(const std::shared_ptr<Descriptor>& socket, const Store& store,
-             const std::stop_token& stop) {
+Status serve(const std::shared_ptr<Descriptor>& socket, const std::stop_token& stop) {
     const auto in_flight = std::make_shared<int>();
     while (!stop.stop_requested()) {
         if (auto parcel = receive_parcel(*socket); !parcel) {
             await_input(*socket, stop, 1h);
         } else if (in_flight.use_count() <= most_at_once) {
-            std::thread(summarise, store, std::move(*parcel), in_flight).detach();
+            std::thread(summarise, std::move(*parcel), in_flight).detach();
         }
     }
     return {};
@@ -80,8 +80,7 @@ Status serve(const std::shared_ptr<Descriptor>& socket, const Store& store,
 
 Result<Work> prepare_summaries(const Settings& settings, const Account&) {
     return listen_for_summaries(Spool(settings.spool)).map([&](Descriptor&& socket) -> Work {
-        return std::bind_front(serve, std::make_shared<Descriptor>(std::move(socket)),
-                               Store(settings.store));
+        return std::bind_front(serve, std::make_shared<Descriptor>(std::move(socket)));
     });
 }
 

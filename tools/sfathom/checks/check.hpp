@@ -27,6 +27,7 @@ struct Finding {
 struct Site {
     SlurmConf conf;
     Settings settings;
+    Status store; // why the cluster's store cannot be had here, if so
 };
 
 // The lines of plugstack.conf that name the SPANK plugin.

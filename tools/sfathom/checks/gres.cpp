@@ -2,6 +2,7 @@
 #include "gres/gres_conf.hpp"
 #include "gres/status.hpp"
 #include "tools/sfathom/checks/check.hpp"
+#include "tools/sfathom/checks/patience.hpp"
 
 #include <algorithm>
 #include <thread>
@@ -69,13 +70,26 @@ std::vector<std::string> silent_nodes(const NodeSlots& nodes,
     return names;
 }
 
-void check_nodes(const Site& site, const NodeSlots& nodes, std::vector<Finding>& findings) {
-    auto states = vfpga::read_board_states(site.settings.store);
+Result<std::vector<vfpga::BoardState>> await_states(const Path& store, const NodeSlots& nodes) {
+    const auto read = [store] {
+        return Result<std::vector<vfpga::BoardState>>(vfpga::read_board_states(store));
+    };
+    auto states = unless_hung(store, read);
     // The daemons may have started this moment.
-    for (int tries = 0; tries < 10 && !silent_nodes(nodes, states).empty(); ++tries) {
+    for (int tries = 0; tries < 10 && states && !silent_nodes(nodes, *states).empty(); ++tries) {
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
-        states = vfpga::read_board_states(site.settings.store);
+        states = unless_hung(store, read);
     }
+    return states;
+}
+
+void check_nodes(const Site& site, const NodeSlots& nodes, std::vector<Finding>& findings) {
+    auto read = site.store.and_then([&] { return await_states(site.settings.store, nodes); });
+    if (!read) {
+        findings.push_back({Verdict::broken, "no word of the boards: " + read.error().message});
+        return;
+    }
+    std::vector<vfpga::BoardState>& states = *read;
     std::erase_if(states, [&](const auto& state) { return !nodes.contains(state.node); });
     const auto silent = silent_nodes(nodes, states);
     if (silent.size() < nodes.size()) {

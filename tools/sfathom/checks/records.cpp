@@ -2,8 +2,9 @@
 #include "common/access.hpp"
 #include "common/folders.hpp"
 #include "common/spool/spool.hpp"
-#include "common/store/store.hpp"
+#include "common/store/claim.hpp"
 #include "tools/sfathom/checks/check.hpp"
+#include "tools/sfathom/checks/patience.hpp"
 #include "tools/sfathom/running_conf.hpp"
 #include "tools/wording/wording.hpp"
 
@@ -26,13 +27,24 @@ std::optional<std::string> overdue(const Path& folder) {
     return age > std::chrono::minutes(1) ? std::optional(format_span(age)) : std::nullopt;
 }
 
-void check_store(const Settings& settings, Findings& findings) {
+bool is_claimed(const Settings& settings) {
+    const auto claim = read_claim(settings.spool);
+    return claim && claim->path == settings.store;
+}
+
+void check_store(const Site& site, Findings& findings) {
+    const Settings& settings = site.settings;
     const Store store(settings.store);
     const std::string& top = store.top().native();
     const auto service = find_account(settings.user);
     const auto make_it = fmt::format("install -d -m 755 -o {0} -g {0} {1}", settings.user, top);
     struct stat facts {};
-    if (::stat(top.c_str(), &facts) != 0) {
+    const bool exists = ::stat(top.c_str(), &facts) == 0;
+    if (!site.store && (is_claimed(settings) || site.store.error().code != 0)) {
+        findings.push_back({Verdict::broken, site.store.error().message,
+                            "Mount the cluster's store; records wait meanwhile. If this folder is "
+                            "meant to replace it, run sfathom adopt"});
+    } else if (!exists) {
         findings.push_back({service ? Verdict::broken : Verdict::unused,
                             fmt::format("the store {} does not exist on this host", top),
                             "Mount it, or on a folder that all hosts share: " + make_it});
@@ -48,10 +60,15 @@ void check_store(const Settings& settings, Findings& findings) {
             {Verdict::broken,
              fmt::format("{} must be open to all, and writable by {} alone", top, settings.user),
              make_it});
-    } else if (!std::filesystem::exists(store.open())) {
+    } else if (!site.store) {
         findings.push_back(
-            {Verdict::broken, fmt::format("no fathomd has ever merged records in {}", top),
-             "Start fathomd on the SlurmctldHost, and give all hosts the same store"});
+            {Verdict::broken, site.store.error().message,
+             "Give all hosts the same store, and start fathomd on the SlurmctldHost"});
+    } else if (!std::filesystem::exists(store.identity())) {
+        findings.push_back(
+            {Verdict::warning,
+             fmt::format("{} has no identity, so upgraded nodes keep their records", top),
+             "Upgrade and restart fathomd on the SlurmctldHost"});
     } else if (const auto age = overdue(store.incoming())) {
         findings.push_back(
             {Verdict::broken, fmt::format("records have waited {} to be merged", *age),
@@ -101,9 +118,19 @@ void check_spool(const Settings& settings, Findings& findings) {
 // Whether a plugin makes records, or a fathomd has begun to keep them.
 bool is_in_use(const Site& site) {
     const auto lines = spank_lines(site);
-    std::error_code unreadable;
     return loads_fathom(site.conf.value_of("PluginDir")) || (lines && !lines->empty()) ||
-           std::filesystem::exists(Store(site.settings.store).open(), unreadable) || unreadable;
+           site.store || site.store.error().code != 0 || is_claimed(site.settings);
+}
+
+Result<Findings> findings_on_store(const Site& site) {
+    if (!site.store && site.store.error().code == ETIMEDOUT) {
+        return failure_of(site.store);
+    }
+    return unless_hung(site.settings.store, [site]() -> Result<Findings> {
+        Findings findings;
+        check_store(site, findings);
+        return findings;
+    });
 }
 
 Findings check_records(const Site& site) {
@@ -111,8 +138,10 @@ Findings check_records(const Site& site) {
         return {{Verdict::unused, "no records are kept",
                  "Start fathomd on the controllers and the compute nodes"}};
     }
-    Findings findings;
-    check_store(site.settings, findings);
+    const auto on_store = findings_on_store(site);
+    Findings findings = on_store ? *on_store
+                                 : Findings{{Verdict::broken, on_store.error().message,
+                                             "See to its file server; records wait meanwhile"}};
     check_group(site.settings, findings);
     check_spool(site.settings, findings);
     if (findings.empty()) {

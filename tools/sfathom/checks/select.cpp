@@ -3,6 +3,7 @@
 #include "common/text.hpp"
 #include "select/live/plan_store.hpp"
 #include "tools/sfathom/checks/check.hpp"
+#include "tools/sfathom/checks/patience.hpp"
 #include "tools/sfathom/running_conf.hpp"
 
 #include <algorithm>
@@ -54,7 +55,8 @@ std::optional<Finding> check_loading(const Site& site) {
 Result<live::Plan> await_plan(const Site& site, Timestamp booted) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     while (true) {
-        auto plan = live::read_plan_summary(site.settings);
+        const Path& store = site.settings.store;
+        auto plan = unless_hung(store, [store] { return live::read_plan_summary(store); });
         if (plan && plan->date >= booted && plan->is_current(now()) && !plan->has_stopped) {
             return plan;
         }
@@ -70,6 +72,9 @@ Finding check_planner(const Site& site, const RunningConf& running) {
     if (running.value_of("SelectType") != "select/cons_tres") {
         return {Verdict::broken, "Fathom wraps select/cons_tres, which slurmctld does not use",
                 change(site, "SelectType", "SelectType=select/cons_tres") + ", and restart it"};
+    }
+    if (!site.store) {
+        return {Verdict::broken, "without the store, nothing tells whether the planner is live"};
     }
     const auto plan = await_plan(site, running.boot_time());
     if (!plan) {

@@ -3,6 +3,7 @@
 
 #include "common/account.hpp"
 #include "common/escape.hpp"
+#include "common/store/claim.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -11,18 +12,43 @@
 
 namespace fathom::report {
 
-Result<SiteStore> open_site_store() {
-    const auto parsed = load_settings();
+namespace {
+
+Result<ParsedSettings> enter_site() {
+    auto parsed = load_settings();
     if (!parsed) {
         return fail("{}; name the cluster's slurm.conf in SLURM_CONF", parsed.error().message);
     }
-    std::ranges::for_each(parsed->problems, warn);
-    const Settings& settings = parsed->settings;
-    const auto service = ::geteuid() == 0 ? find_account(settings.user) : fail("");
+    const std::string& user = parsed->settings.user;
+    const auto service = ::geteuid() == 0 ? find_account(user) : fail("");
     if (service && (::setegid(service->gid) != 0 || ::seteuid(service->uid) != 0)) {
-        return fail_errno("cannot become fathom_user={}", settings.user);
+        return fail_errno("cannot become fathom_user={}", user);
     }
-    return SiteStore{settings, Store(settings.store)};
+    return parsed;
+}
+
+} // namespace
+
+Result<SiteStore> open_site_store() {
+    return enter_site().and_then([](const ParsedSettings& parsed) {
+        std::ranges::for_each(parsed.problems, warn);
+        return open_own_store(parsed.settings).map([&](const StoreFolder& folder) {
+            return SiteStore{parsed.settings, Store(folder.path)};
+        });
+    });
+}
+
+Result<Settings> become_store_owner() {
+    return enter_site().and_then([](const ParsedSettings& parsed) -> Result<Settings> {
+        const std::string& user = parsed.settings.user;
+        if (!parsed.problems.empty()) {
+            return fail("{}; nothing was changed", parsed.problems.front());
+        }
+        if (const auto owner = find_account(user); !owner || owner->uid != ::geteuid()) {
+            return fail("only root and fathom_user={} can change the store", user);
+        }
+        return parsed.settings;
+    });
 }
 
 bool is_admin(const Store& store) {

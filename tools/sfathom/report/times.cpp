@@ -25,22 +25,37 @@ std::chrono::year_month_day date_of(const std::tm& parts) {
     return std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
 }
 
-// "", "-2days" or "+90"
+// "", "-2days" or "+90". To sacct, a bare number is seconds and "m" is minutes.
 std::optional<Seconds> parse_offset(std::string_view text) {
-    constexpr std::pair<std::string_view, Seconds> units[] = {
-        {"seconds", 1s}, {"minutes", 1min}, {"hours", 1h}, {"days", 24h}, {"weeks", 168h}};
     if (text.empty()) {
         return 0s;
     }
-    const auto digits_end = std::min(text.find_first_not_of("0123456789", 1), text.size());
-    const auto count = parse_number<std::uint32_t>(text.substr(1, digits_end - 1));
-    const auto* unit = std::ranges::find_if(units, [&](const auto& known) {
-        return known.first.starts_with(trim(text.substr(digits_end)));
-    });
-    if (!count || unit == std::end(units) || (text.front() != '-' && text.front() != '+')) {
+    const std::string length(text.substr(1));
+    const auto period = parse_period(length + (parse_number<std::uint32_t>(length) ? "s"
+                                               : length.ends_with('m')             ? "in"
+                                                                                   : ""));
+    if (!period || (text.front() != '-' && text.front() != '+')) {
         return std::nullopt;
     }
-    return unit->second * *count * (text.front() == '-' ? -1 : 1);
+    return text.front() == '-' ? -*period : *period;
+}
+
+// Whether the text is the pattern, with any digit for each 9.
+bool has_shape(std::string_view text, std::string_view pattern) {
+    return std::ranges::equal(text, pattern, [](char character, char wanted) {
+        return wanted == '9' ? character >= '0' && character <= '9' : character == wanted;
+    });
+}
+
+bool is_unmistakable(std::string_view text) {
+    if (text.starts_with("now")) {
+        const std::string_view offset = trim(text.substr(3));
+        return offset.empty() || parse_period(offset.substr(1));
+    }
+    const auto [day, clock] = split_once(text, text.find(' ') != text.npos ? ' ' : 't');
+    return text == "today" || text == "yesterday" || text.starts_with("uts") ||
+           ((has_shape(day, "9999-99-99") || has_shape(day, "9999/99/99")) &&
+            (clock.empty() || has_shape(clock, "99:99") || has_shape(clock, "99:99:99")));
 }
 
 // Reads one of the formats from the front of the text, if a word ends there.
@@ -153,6 +168,25 @@ Result<Timestamp> parse_time(std::string_view text, Timestamp present) {
             text);
     }
     return *time;
+}
+
+Result<Timestamp> parse_cutoff(std::string_view text, Timestamp present) {
+    const std::string lower = lowercase(trim(text));
+    const auto time = parse_time(text, present);
+    if (!time || !is_unmistakable(lower)) {
+        return fail("'{}' is not a time that can mean only one thing; write "
+                    "YYYY-MM-DD[THH:MM[:SS]], or name the unit, as in now-90days",
+                    text);
+    }
+    // When summer time ends, an hour comes twice.
+    const bool is_on_the_clock = lower.find(':') != std::string::npos;
+    const auto is_twin = [&](Timestamp other) {
+        return local(other).tm_hour == local(*time).tm_hour;
+    };
+    if (is_on_the_clock && (is_twin(*time - 1h) || is_twin(*time + 1h))) {
+        return fail("the clocks showed '{}' twice; choose another time", text);
+    }
+    return time;
 }
 
 std::string format_time(Timestamp time) {

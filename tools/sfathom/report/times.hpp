@@ -12,6 +12,9 @@ namespace fathom::report {
 // Any spelling that sacct's -S and -E take. A date without a year is the latest such date.
 Result<Timestamp> parse_time(std::string_view text, Timestamp present);
 
+// For removing records: only those spellings that nobody could take in two ways.
+Result<Timestamp> parse_cutoff(std::string_view text, Timestamp present);
+
 // As SLURM_TIME_FORMAT asks.
 std::string format_time(Timestamp time);
 

@@ -1,0 +1,25 @@
+// sfathom adopt: accepts a store that fathomd has refused.
+#include "common/store/claim.hpp"
+#include "tools/sfathom/command.hpp"
+#include "tools/sfathom/report/site.hpp"
+
+namespace fathom::cli {
+namespace {
+
+Result<int> run(const Arguments&) {
+    return report::become_store_owner().and_then([](const Settings& settings) {
+        return adopt_store(settings).map([&] {
+            fmt::print("{} is now the store of {}.\n", settings.store.native(), settings.cluster);
+            return 0;
+        });
+    });
+}
+
+const Registration registration({
+    .name = "adopt",
+    .summary = "Take the folder that is now at fathom_store for this cluster's store",
+    .run = run,
+});
+
+} // namespace
+} // namespace fathom::cli
