@@ -17,8 +17,15 @@ network port.
 
 It starts as root, prepares the spool, and then becomes the account that
 *fathom_user* names. It takes no arguments, stays in the foreground, logs to
-standard error, and ends on SIGTERM or SIGINT. Restart it to apply settings:
-running jobs go on, and records wait in the spool meanwhile.
+standard error, and ends on SIGTERM or SIGINT. While it is down, running jobs go
+on, and records wait in the spool.
+
+It follows changes of slurm.conf, *PrivateData* among them. Only *fathom_spool*,
+*fathom_user*, *SlurmUser* and *SlurmctldHost* need a restart, and it logs that.
+
+It writes only to the store that it knows as its cluster's own. While that is
+not mounted, or hangs, it logs why and records wait. To change to another store
+on purpose, run *sfathom adopt*.
 
 # ENVIRONMENT
 
