@@ -15,8 +15,10 @@ namespace {
 
 constexpr std::size_t stack_size = 64 << 10;
 
-// Stacks that nobody is using. There come to be as many as threads have needed at once.
-constinit std::array<std::atomic<void*>, 16> spare_stacks{};
+// Stacks that nobody is using. There come to be as many as threads have needed at once. The first
+// is there even under a tight ulimit -v, which the report then has to name.
+alignas(16) constinit std::array<std::byte, stack_size> first_stack{};
+constinit std::array<std::atomic<void*>, 16> spare_stacks{first_stack.data()};
 
 constinit thread_local long own_sleeps = 0;
 
@@ -35,7 +37,9 @@ void give_back(void* stack) {
             return;
         }
     }
-    unmap_memory(stack, stack_size);
+    if (stack != first_stack.data()) {
+        unmap_memory(stack, stack_size);
+    }
 }
 
 // The folder has a link from each thread's, and two of its own.

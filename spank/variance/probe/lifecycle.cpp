@@ -61,6 +61,8 @@ Process* open_process(Model model) {
         } else {
             preload::unmap_memory(process, sizeof(Process));
         }
+    } else {
+        preload::with_own_descriptors([] { preload::on_obstacle(preload::no_address_space); });
     }
     return this_process;
 }
