@@ -9,8 +9,7 @@ target_compile_options(test_main PUBLIC -O0)
 add_custom_target(unit_tests)
 
 # fathom_unit_tests(NAME LIBRARY...): the *_test.cpp files of this folder, as build/tests/NAME_tests.
-# They compile as one unit, which reads Catch2's headers once. Their limit allows for tests/run,
-# which gives the sanitized ones only idle CPU time.
+# They compile as one unit, which reads Catch2's headers once.
 function(fathom_unit_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
   fathom_program(${name}_tests tests ${sources})
@@ -19,7 +18,7 @@ function(fathom_unit_tests name)
   fathom_sanitize(${name}_tests)
   add_dependencies(unit_tests ${name}_tests)
   add_test(NAME unit/${name} COMMAND ${name}_tests)
-  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 1000)
+  set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
 
 fathom_subdirectories()
