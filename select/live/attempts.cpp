@@ -2,6 +2,7 @@
 #include "select/live/attempts.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace fathom::live {
 namespace {
@@ -56,7 +57,10 @@ void Attempts::observe(const View& view) {
     const bool is_first = now_ == Timestamp();
     now_ = view.now;
     last_end_ = view.ended.jobs.empty() ? last_end_ : now_;
-    last_release_ = view.releasing ? now_ : last_release_;
+    // An epilog that the last pass saw may have lasted until just now.
+    if (std::exchange(was_releasing_, view.releasing) || view.releasing) {
+        last_release_ = now_;
+    }
     for (const JobView& job : view.pending.jobs) {
         note_obstacle(job, is_first);
         note_refusal(job);

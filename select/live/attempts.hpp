@@ -45,6 +45,7 @@ private:
     Timestamp now_;
     Timestamp last_end_;
     Timestamp last_release_;
+    bool was_releasing_ = false;
     std::unordered_map<std::uint32_t, Obstructed> obstructed_;
     std::unordered_map<std::uint32_t, Refusal> refusals_;
     std::unordered_map<std::uint32_t, Timestamp> chosen_; // and since when

@@ -140,6 +140,25 @@ TEST_CASE("a job that Slurm refused gives way until another has ended") {
     }
 }
 
+TEST_CASE("a refusal does not count if an epilog may have lasted until then") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2});
+    cluster.submit(1, 3, 5);
+    cluster.submit(2, 3, 60);
+    cluster.view.releasing = true;
+    CHECK(cluster.queue() == Ids{1, 2});
+
+    cluster.view.now += 1s;
+    cluster.view.releasing = false;
+    cluster.view.pending.jobs[0].refused = true;
+    cluster.view.pending.jobs[0].evaluated = cluster.view.now;
+    CHECK(cluster.queue() == Ids{1, 2});
+
+    cluster.view.now += 1s;
+    cluster.view.pending.jobs[0].evaluated = cluster.view.now;
+    CHECK(cluster.queue() == Ids{2, 1});
+}
+
 TEST_CASE("time at a limit does not age a job") {
     Cluster cluster;
     cluster.run(100, {0, 1, 2, 3});
