@@ -77,7 +77,7 @@ setup_file() {
     run ! as_user user2 cat "$FATHOM_CLUSTER/spool/plan/latest"
 }
 
-@test "a burst buffer is a resource, and goes to the short job first" {
+@test "a burst buffer is a resource, and the short job is ranked first for it" {
     cat >"$FATHOM_CLUSTER/etc/burst_buffer.lua" <<'LUA'
 function slurm_bb_pools()
     return slurm.SUCCESS, '{"pools":[{"id":"fast","quantity":100,"granularity":1048576}]}'
@@ -94,9 +94,11 @@ LUA
     first=$(for_user user1 sleeper --time=30 "${buffer[@]}")
     await_state "$first" RUNNING
     long=$(for_user user1 job long --time=600 "${buffer[@]}")
-    for_user user1 job short --time=5 "${buffer[@]}"
+    short=$(for_user user1 job short --time=5 "${buffer[@]}")
     await_order short long
     eventually 30 prints "waits for bb/lua" why "$long"
+    # Slurm frees a buffer in a thread of its own, and then stages jobs not only by their priority.
     scancel "$first"
-    await_starts short long
+    await_state "$short" COMPLETED
+    await_state "$long" COMPLETED
 }
