@@ -47,7 +47,9 @@ Seconds distance_from(const JobFacts& job, Timestamp last, Timestamp time) {
 
 // From slurmctld's word on a run, to one that only steps have told of.
 std::optional<Seconds> distance_of_facts(const JobRecord& run, const JobFacts& told) {
-    if (!told.has_run() || (run.facts.end && latest_of(run, *run.facts.end) < told.submit)) {
+    // Word that the job is pending can come after its steps, when the controller's pieces wait.
+    const bool never_ran = told.end && !told.has_run();
+    if (never_ran || (run.facts.end && latest_of(run, *run.facts.end) < told.submit)) {
         return std::nullopt;
     }
     const Timestamp last = told.end ? std::max(*told.end, *told.start) : Timestamp::max();

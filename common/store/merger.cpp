@@ -19,6 +19,15 @@ constexpr std::size_t bytes_per_pass = std::size_t{256} << 20;
 constexpr std::size_t pieces_per_pass = 50'000;
 constexpr std::chrono::days longest_wait_for_profiles(30);
 
+// slurmctld's pieces go first, since they tell when each run was, and of those the most telling.
+constexpr int turns = 4;
+int turn_of(const Piece& piece) {
+    if (piece.facts) {
+        return piece.facts->end ? 0 : 1;
+    }
+    return piece.step ? 2 : 3;
+}
+
 } // namespace
 
 Result<bool> Merger::merge_incoming(Timestamp time) const {
@@ -45,11 +54,10 @@ Result<bool> Merger::merge_incoming(Timestamp time) const {
         read_frames(*bytes, path, into(lists), store.keeping(path, warn));
         std::ranges::move(lists | std::views::join, std::back_inserter(pieces));
     }
-    // slurmctld's pieces go first, since they tell when each run was.
     std::map<std::pair<uid_t, std::uint32_t>, std::vector<Piece>> by_shelf;
-    for (const int turn : {0, 1, 2}) {
+    for (int turn = 0; turn < turns; ++turn) {
         for (Piece& piece : pieces) {
-            if (turn == (piece.facts ? 0 : (piece.step ? 1 : 2))) {
+            if (turn == turn_of(piece)) {
                 by_shelf[{piece.job.uid, Store::open_part_of(piece.job.job_id)}].push_back(
                     std::move(piece));
             }

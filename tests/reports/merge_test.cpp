@@ -104,6 +104,24 @@ TEST_CASE("a job that only its nodes told of is completed by slurmctld's word, d
     CHECK(site.records_of(7).at(0).facts.end == job.end);
 }
 
+TEST_CASE("word that a job is pending makes no second record when it comes after its steps") {
+    const JobFacts job = sample_job(7, 1000);
+    JobFacts pending = job;
+    pending.start = pending.end = std::nullopt;
+    pending.node_list.clear();
+    pending.state = "PENDING";
+    const ScratchStore site;
+    site.merge({profile_piece(job, 0, 1)}, *job.end);
+    if (GENERATE(false, true)) {
+        site.merge({piece_of(pending)}, *job.end);
+    }
+    site.merge({piece_of(pending), piece_of(job)}, *job.end);
+    const auto runs = site.records_of(7);
+    REQUIRE(runs.size() == 1);
+    CHECK(runs[0].facts.state == "COMPLETED");
+    CHECK(runs[0].steps.at(0).variance->ranks == 1);
+}
+
 TEST_CASE("a run stays one record when the clocks are set back in its course") {
     const Seconds leap = GENERATE(Seconds(8min), Seconds(1h), Seconds(400 * 24h));
     JobFacts running = sample_job(7, 1000);

@@ -13,7 +13,7 @@ namespace fathom::cli {
 // Runs `look`, which returns a Result, on a thread that is left behind if the store does not
 // answer. So `look` must own all that it uses.
 template <typename Look>
-auto unless_hung(const Path& store, Look look) -> decltype(look()) {
+auto unless_hung(const Path& store, const Look& look) -> decltype(look()) {
     constexpr Seconds patience{5};
     std::packaged_task task([look] { return without_exceptions(look); });
     auto answer = task.get_future();
