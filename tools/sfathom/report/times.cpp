@@ -172,7 +172,7 @@ Result<Timestamp> parse_time(std::string_view text, Timestamp present) {
 
 Result<Timestamp> parse_cutoff(std::string_view text, Timestamp present) {
     const std::string lower = lowercase(trim(text));
-    const auto time = parse_time(text, present);
+    auto time = parse_time(text, present);
     if (!time || !is_unmistakable(lower)) {
         return fail("'{}' is not a time that can mean only one thing; write "
                     "YYYY-MM-DD[THH:MM[:SS]], or name the unit, as in now-90days",
