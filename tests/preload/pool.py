@@ -108,7 +108,9 @@ class Pool:
             made.needs += self._choose.sample(of_family(self._providers, family), count)
         if self.actors:
             made.needs += self._choose.maybe(0.35, self._choose.choice(self.actors))
-        made.needs += self._choose.some(self.interposers, 0.05)
+        # Of two, one could be unloaded while the other still passes calls on to it.
+        if not set(self.interposers) & set(made.closure()):
+            made.needs += self._choose.maybe(0.15, self._choose.choice(self.interposers))
         self._choose.shuffle(made.needs)
         options = self._choose.maybe(0.1, "-Wl,-Bsymbolic")
         # Unloading libgomp under its threads is a crash of the program's own.
