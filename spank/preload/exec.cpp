@@ -201,7 +201,7 @@ Word wrap_shell(Bound bound, Word command, Word mode) {
 Wrapper exec_wrapper_for(const char* name) {
     const auto any = [&](const char* wanted, auto function) {
         return std::strcmp(name, wanted) == 0 && is_first_preload()
-                   ? Wrapper{.function = reinterpret_cast<void*>(function)}
+                   ? Wrapper{.function = reinterpret_cast<void*>(function), .is_for_libc = true}
                    : Wrapper{};
     };
     const auto of_libc = [&](const char* wanted, auto function) {

@@ -43,10 +43,11 @@ inline bool gains_privileges(const char* path) {
 
 // The loader has no interpreter either, but it has a library's name, and obeys LD_PRELOAD.
 inline bool is_static(const RawFile& file, const Elf64_Ehdr& header) {
-    // The interpreter has to come before the first loaded segment, so it is among the first few.
-    std::array<Elf64_Phdr, 8> segments{};
+    // patchelf moves the interpreter's segment behind all others.
+    std::array<Elf64_Phdr, 32> segments{};
     std::array<Elf64_Dyn, 8> entries{};
-    file.read(segments.data(), sizeof segments, header.e_phoff);
+    file.read(segments.data(), std::min(sizeof segments, header.e_phnum * sizeof(Elf64_Phdr)),
+              header.e_phoff);
     for (const Elf64_Phdr& segment : segments) {
         if (segment.p_type == PT_INTERP) {
             return false;

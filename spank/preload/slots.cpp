@@ -93,6 +93,15 @@ private:
     bool is_open_ = false;
 };
 
+// A solver's own system() or close() takes other arguments, which a wrapper would spoil. A caller
+// that was linked with a sanitizer names no version, but the sanitizer's functions are like libc's.
+bool means_libc(const Reference& reference, const void* definition) {
+    return (reference.version != nullptr &&
+            std::string_view(reference.version).starts_with("GLIBC_")) ||
+           libc_object().holds(definition) ||
+           object_at(definition).definition("__sanitizer_set_report_path") != nullptr;
+}
+
 // What the slot is to hold: null if its calls cannot be watched, and nothing if they need not be.
 std::optional<void*> new_value(const Object& object, const Import& import, const Wrapper& wrapper) {
     void* definition = *import.slot;
@@ -104,6 +113,9 @@ std::optional<void*> new_value(const Object& object, const Import& import, const
         if (definition == nullptr && wrapper.takes_only_definition) {
             definition = only_definition(object.reference_of(import));
         }
+    }
+    if (wrapper.is_for_libc && !means_libc(object.reference_of(import), definition)) {
+        return std::nullopt;
     }
     if (definition == nullptr) {
         return wrapper.library != nullptr || wrapper.jumps

@@ -35,6 +35,9 @@ struct Wrapper {
     // lazy slot has to come back, so such a slot is redirected only if its definition is known.
     bool jumps = false;
 
+    // It has the name of one of libc's functions, which a program may also give to one of its own.
+    bool is_for_libc = false;
+
     // It may take a lazy slot to mean the only definition that is loaded, in whatever scope.
     bool takes_only_definition = false;
 };

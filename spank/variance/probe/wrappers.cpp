@@ -210,7 +210,8 @@ Wrapper wrapper_for(const char* name) {
             .detail = function,
             .words = function->words,
             .address = may_be_missing ? Wrapper::Address::if_weak : Wrapper::Address::if_no_plt,
-            .jumps = function->role == Role::isolation};
+            .jumps = function->role == Role::isolation,
+            .is_for_libc = function->family >= Family::libc};
 }
 
 // A wait that goes unseen passes for computation. Programs take the addresses of libc's functions

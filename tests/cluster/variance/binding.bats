@@ -126,6 +126,22 @@ with_mpi() {
     prints "" env LD_PRELOAD="${preloads[*]}" ./curious
 }
 
+@test "a library's own functions keep their arguments, though they have the names of libc's" {
+    local declared='int close(double, double), mtx_lock(long); double system(double, double, long, long, long);'
+    gcc -fno-builtin -fPIC -shared -x c -o own.so - <<<'
+        int close(double first, double second) { return first == second; }
+        int mtx_lock(long number) { return number; }
+        double system(double time, double rate, long a, long b, long c) { return time * rate + a + b + c; }'
+    local binding
+    for binding in -Wl,-z,lazy -Wl,-z,now -fno-plt; do
+        gcc -fno-builtin "$binding" -o own -x c - -x none ./own.so <<<"$declared"'
+            int printf(const char*, ...);
+            int main(void) { printf("%d %d %g", close(1.5, 1.5), mtx_lock(4), system(3, 2, 1, 1, 1)); }'
+        prints "1 4 9" env LD_PRELOAD="$probe" ./own
+        prints "1 4 9" env LD_PRELOAD="${probe%/*}/libfathom_shmem.so" ./own
+    done
+}
+
 @test "code without a PLT is seen" {
     with_mpi direct -fno-plt -Wl,-z,now,-z,relro <<<'int main() { MPI_Init(0, 0), iterate(), MPI_Finalize(); }'
     profiled --mpi=pmi2 ./direct

@@ -57,6 +57,20 @@ because() {
     because "not a 64-bit program for this kind of processor (foreign)"
 }
 
+@test "a program whose interpreter's segment comes last, as after patchelf, is not called static" {
+    python3 - <<<'if True:
+        import struct
+        file = bytearray(open("/bin/true", "rb").read())
+        start, count = struct.unpack_from("32xQ16xH", file)
+        segments = [file[start + 56 * index:][:56] for index in range(count)]
+        segments.sort(key=lambda segment: struct.unpack_from("I", segment) == (3,))
+        file[start:start + 56 * count] = b"".join(segments)
+        open("patched", "wb").write(file)'
+    chmod +x patched
+    srun --variance ./patched
+    not_profiled_because "as far as the probe could see, neither patched nor" "$(last_job)"
+}
+
 @test "a set-uid program is named" {
     ((EUID == 0)) || skip "needs root, for a program of another user"
     install -o user1 -m 4755 /usr/bin/id other
