@@ -31,12 +31,21 @@ void drop_copy() {
     }
 }
 
+// Python's ctypes runs ldconfig, which is static, and ldd tries the loader of 32-bit programs.
+// Neither is why a step has no profile.
+bool only_looks_up_libraries(const Launch& launch) {
+    const std::string_view name = file_name_of(launch.program);
+    const auto has = [&](const char* option) { return lists(launch.arguments, "--", option); };
+    return name == "ldconfig" || name == "ldconfig.real" ||
+           (name.starts_with("ld-linux") && (has("--version") || has("--verify")));
+}
+
 bool has_to_stay_out(const Launch& launch) {
     const Obstacle* obstacle = nullptr;
     with_own_descriptors([&] {
         obstacle = ::access(own_object().path(), R_OK) != 0 ? &container
                                                             : obstacle_of(launch, own_folder());
-        if (obstacle != nullptr) {
+        if (obstacle != nullptr && !only_looks_up_libraries(launch)) {
             on_obstacle(*obstacle, launch.program);
         }
     });

@@ -120,6 +120,13 @@ bound() {
     not_profiled_because "as far as the probe could see, neither sleep nor" "$(last_job)"
 }
 
+@test "looking up a library, as ctypes and ldd do, is no reason" {
+    cp /bin/true ld-linux.so.2
+    printf '\1' | dd of=ld-linux.so.2 bs=1 seek=4 conv=notrunc status=none
+    srun --variance bash -c 'env -i /sbin/ldconfig -p; ldd /bin/true; ./ld-linux.so.2 --verify /bin/true; :'
+    not_profiled_because "as far as the probe could see, neither bash nor" "$(last_job)"
+}
+
 @test "a job cannot choose the folder that slurmstepd works in" {
     mkdir chosen
     FATHOM_STEP_FOLDER=$PWD/chosen LD_PRELOAD=$probe variance-brief
