@@ -93,6 +93,7 @@ class LoadingSteps:
         return step(f"visit {self._path(guest)} {self.flags()}", self._calls.any(guest))
 
     def visit_racer(self, is_deep: bool = False) -> Step:
+        """How a stand-in binds its own calls would depend on which racers hold it just then."""
         racer = self._choose.choice(self._pool.racers)
         flags = self._choose.one_of("lazy", "now") + ",deepbind" * is_deep
-        return step(f"visit {self._path(racer)} {flags}", self._calls.silent(racer))
+        return step(f"visit {self._path(racer)} {flags}", self._calls.silent(racer, may_bind=False))

@@ -26,14 +26,20 @@ typedef long (*Function)(long, long, long, long, long, long);
     X(posix_spawn)                                                                                 \
     X(_exit)
 
-#define LOOK_UP(name) next_##name = next_##name ? next_##name : (Function)dlsym(RTLD_NEXT, #name);
+// Nothing comes next if this library is behind libc, where RTLD_DEEPBIND still reaches it.
+static Function next_or_first(const char* name) {
+    void* next = dlsym(RTLD_NEXT, name);
+    return (Function)(next ? next : dlsym(RTLD_DEFAULT, name));
+}
+
+#define LOOK_UP(name) next_##name = next_##name ? next_##name : next_or_first(#name);
 
 #define DEFINE(name)                                                                               \
     static Function next_##name;                                                                   \
     long name(long first, long second, long third, long fourth, long fifth, long sixth) {          \
         LOOK_UP(name)                                                                              \
         answer(#name, 0);                                                                          \
-        return next_##name ? next_##name(first, second, third, fourth, fifth, sixth) : -1;         \
+        return next_##name(first, second, third, fourth, fifth, sixth);                            \
     }
 
 FUNCTIONS(DEFINE)
@@ -48,7 +54,7 @@ int printf(const char* format, ...) {
     answer("printf", 0);
     va_list values;
     va_start(values, format);
-    const long result = next_vprintf ? next_vprintf((long)format, (long)values, 0, 0, 0, 0) : -1;
+    const long result = next_vprintf((long)format, (long)values, 0, 0, 0, 0);
     va_end(values);
     return (int)result;
 }
