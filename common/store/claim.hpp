@@ -6,12 +6,21 @@
 
 namespace fathom {
 
+struct SlurmConf;
+
+// Only such a host makes a folder a store.
+bool is_controller(const SlurmConf& conf);
+
 // A controller's first store is a folder of its own, and no other host has reached it yet. Nothing
 // tells that from a mount point whose mount is late.
 struct StoreTrial {
     Timestamp since;
     std::vector<std::string> ids; // of each store that it has used meanwhile
     bool has_history = false;     // the first had records already
+
+    [[nodiscard]] bool has_tried(const StoreFolder& folder) const;
+    // Whether that folder, in the place of the store on trial, may be the one that was meant.
+    [[nodiscard]] bool could_mean(const StoreFolder& folder) const;
 };
 
 struct StoreClaim {
@@ -38,6 +47,6 @@ Failure no_store_at(const Path& path);
 Result<StoreFolder> open_own_store(const Settings& settings);
 
 // On the admin's word: what lies at the store's path is the cluster's store from now on.
-Status adopt_store(const Settings& settings);
+Status adopt_store(const Settings& settings, bool is_controller);
 
 } // namespace fathom

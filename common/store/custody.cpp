@@ -6,16 +6,7 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-
 namespace fathom {
-namespace {
-
-bool was_tried(const StoreTrial& trial, const StoreFolder& folder) {
-    return folder.identity && std::ranges::count(trial.ids, folder.identity->id) > 0;
-}
-
-} // namespace
 
 Custody::Custody(Path spool, bool is_controller, Warn log)
     : spool_(std::move(spool)), is_controller_(is_controller), log_(std::move(log)),
@@ -75,11 +66,7 @@ Status Custody::settle(StoreFolder& folder, std::string_view cluster, Timestamp 
 }
 
 bool Custody::gives_way_to(const StoreFolder& folder, Timestamp time) {
-    const auto& trial = claim_->trial;
-    const bool could_be_meant =
-        trial && (was_tried(*trial, folder) ||
-                  (folder.is_mounted && (folder.is_store || !trial->has_history)));
-    if (!could_be_meant) {
+    if (!claim_->trial || !claim_->trial->could_mean(folder)) {
         rival_.reset();
         return false;
     }
@@ -95,7 +82,7 @@ Status Custody::take(StoreFolder& folder, std::string_view cluster, Timestamp ti
     }
     const bool replaces = claim_ && claim_->path == folder.path;
     std::optional<StoreTrial> trial = replaces ? claim_->trial : StoreTrial{.since = time};
-    const bool has_history = folder.is_store && !was_tried(*trial, folder);
+    const bool has_history = folder.is_store && !trial->has_tried(folder);
     Status taken = folder.check_cluster(cluster);
     if (taken && !folder.identity) {
         taken = folder.found({new_store_id(), std::string(cluster), host_name()}, false);
@@ -112,7 +99,7 @@ Status Custody::take(StoreFolder& folder, std::string_view cluster, Timestamp ti
     // An empty mount that has replaced the first store may go as it came, so the trial goes on.
     if (!is_controller_ || folder.is_shared || (folder.is_mounted && (has_history || !replaces))) {
         trial.reset();
-    } else if (!was_tried(*trial, folder)) {
+    } else if (!trial->has_tried(folder)) {
         trial->ids.push_back(folder.identity->id);
         trial->has_history = has_history;
     }

@@ -63,9 +63,15 @@ Status Store::create() const {
 }
 
 Status Store::deliver(std::string_view pieces) const {
+    // Each try has a new name, which would make a new line in the log of each failure.
+    const auto without_name = [&](const Error& error) {
+        return Error{fmt::format("cannot write in {}: {}", incoming().native(),
+                                 std::generic_category().message(error.code)),
+                     error.code};
+    };
     return make_folder(incoming(), 0750).and_then([&] {
-        return replace_file(incoming() / fmt::format("{}-{}", unique_name(), host_name()), pieces,
-                            0640);
+        const Path path = incoming() / fmt::format("{}-{}", unique_name(), host_name());
+        return replace_file(path, pieces, 0640).map_error(without_name);
     });
 }
 

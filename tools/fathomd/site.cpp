@@ -1,12 +1,11 @@
 // slurm.conf as it stands now.
 #include "tools/fathomd/site.hpp"
 
-#include "common/folders.hpp"
+#include "common/store/claim.hpp"
 #include "common/text.hpp"
 #include "tools/fathomd/service.hpp"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <memory>
 #include <mutex>
@@ -16,22 +15,6 @@ namespace fathom::daemon {
 namespace {
 
 using namespace std::chrono_literals;
-
-// slurmctld's own test of whether it may run here.
-bool is_controller(const SlurmConf& conf) {
-    const std::string host = host_name();
-    return std::ranges::any_of(conf.lines, [&](const ConfLine& line) {
-        return std::ranges::any_of(
-            std::array{"SlurmctldHost", "ControlMachine", "BackupController"},
-            [&](const char* key) {
-                const auto names = split(line.find(key).value_or(""), "(,");
-                return std::ranges::any_of(names, [&](std::string_view name) {
-                    return name == host || name == split_once(host, '.').first ||
-                           name == "localhost";
-                });
-            });
-    });
-}
 
 // Slurm looks for these two words anywhere in the value.
 bool hides_jobs(const SlurmConf& conf) {

@@ -1,14 +1,18 @@
 // sfathom adopt: accepts a store that fathomd has refused.
+#include "common/slurm_conf.hpp"
 #include "common/store/claim.hpp"
 #include "tools/sfathom/command.hpp"
 #include "tools/sfathom/report/site.hpp"
+
+#include <functional>
 
 namespace fathom::cli {
 namespace {
 
 Result<int> run(const Arguments&) {
     return report::become_store_owner().and_then([](const Settings& settings) {
-        return adopt_store(settings).map([&] {
+        const auto adopt = std::bind_front(adopt_store, settings);
+        return read_conf(slurm_conf_path()).map(is_controller).and_then(adopt).map([&] {
             fmt::print("{} is now the store of {}.\n", settings.store.native(), settings.cluster);
             return 0;
         });

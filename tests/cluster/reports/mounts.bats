@@ -74,6 +74,41 @@ contents_of() {
     has_record "$job" choosy
 }
 
+@test "sfathom check names a read-only or full store at once" {
+    mount -o remount,bind,ro "$(store_of head)"
+    job=$(run_job unwritten)
+    run -1 sfathom check
+    [[ $output == *"BROKEN  records  the store $(store_of head) is read-only"* ]]
+    eventually 60 grep -q "shipping: cannot write in $(store_of head)/incoming: Read-only" "$(log_of head)"
+    mount -o remount,bind,rw "$(store_of head)"
+    has_record "$job" unwritten
+    # A running fathomd may free a page.
+    says_full() {
+        fill "$FATHOM_CLUSTER/shared"
+        [[ $(sfathom check) == *"BROKEN  records  the store $(store_of head) is full"* ]]
+    }
+    eventually 60 says_full
+    rm "$FATHOM_CLUSTER/shared/filler"
+}
+
+@test "sfathom adopt takes neither a node's bare mount point nor another cluster's store" {
+    unmount_store node2
+    run -1 on node2 unshare --uts sh -c 'hostname node2 && sfathom adopt'
+    [[ $output == *"run sfathom adopt on the SlurmctldHost"* ]]
+    prints "" ls -A "$(store_of node2)"
+    mount_store node2
+    mount_empty_store head
+    cp "$FATHOM_SOURCE/tests/reports/identity-1/identity" "$(store_of head)"
+    sed 's/^ClusterName=.*/ClusterName=other/' "$SLURM_CONF" >other.conf
+    SLURM_CONF=$PWD/other.conf run -1 sfathom adopt
+    [[ $output == *"not of other; if that cluster is gone"* ]]
+    cmp "$FATHOM_SOURCE/tests/reports/identity-1/identity" "$(store_of head)/identity"
+    unmount_store head
+    # Its own store follows it to a new name, and back.
+    SLURM_CONF=$PWD/other.conf sfathom adopt
+    sfathom adopt
+}
+
 @test "a hung store is logged, and hangs neither jobs, nor sfathom check, nor a stop of fathomd" {
     [[ -w /dev/fuse ]] || skip "needs /dev/fuse"
     hang_store head
@@ -131,7 +166,11 @@ contents_of() {
     early=$(run_job early)
     eventually 60 prints COMPLETED sfathom -XnP -j "$early" -o State
     complains node2 "holds no store"
+    end_fathomd stop head
     mount_store head
+    run -1 sfathom adopt
+    [[ $output == *"fathomd is about to take"* ]]
+    start_fathomd head
     late=$(run_job late)
     has_record "$early" early
     has_record "$late" late

@@ -10,6 +10,7 @@
 
 #include <grp.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 namespace fathom::cli {
 namespace {
@@ -32,6 +33,21 @@ bool is_claimed(const Settings& settings) {
     return claim && claim->path == settings.store;
 }
 
+// Only for a host that writes there: a login node may well mount it read-only.
+std::optional<std::string_view> why_unwritable(const Settings& settings) {
+    struct statvfs facts {};
+    if (!is_claimed(settings) || ::statvfs(settings.store.c_str(), &facts) != 0) {
+        return std::nullopt;
+    }
+    if ((facts.f_flag & ST_RDONLY) != 0) {
+        return "read-only";
+    }
+    // A file system without a limit reports a total of 0.
+    const bool is_full =
+        (facts.f_blocks > 0 && facts.f_bavail == 0) || (facts.f_files > 0 && facts.f_favail == 0);
+    return is_full ? std::optional("full") : std::nullopt;
+}
+
 void check_store(const Site& site, Findings& findings) {
     const Settings& settings = site.settings;
     const Store store(settings.store);
@@ -43,7 +59,7 @@ void check_store(const Site& site, Findings& findings) {
     if (!site.store && (is_claimed(settings) || site.store.error().code != 0)) {
         findings.push_back({Verdict::broken, site.store.error().message,
                             "Mount the cluster's store; records wait meanwhile. If this folder is "
-                            "meant to replace it, run sfathom adopt"});
+                            "meant to replace it, run sfathom adopt on the SlurmctldHost"});
     } else if (!exists) {
         findings.push_back({service ? Verdict::broken : Verdict::unused,
                             fmt::format("the store {} does not exist on this host", top),
@@ -64,6 +80,9 @@ void check_store(const Site& site, Findings& findings) {
         findings.push_back(
             {Verdict::broken, site.store.error().message,
              "Give all hosts the same store, and start fathomd on the SlurmctldHost"});
+    } else if (const auto why = why_unwritable(settings)) {
+        findings.push_back({Verdict::broken, fmt::format("the store {} is {}", top, *why),
+                            "See to its file system; records wait meanwhile"});
     } else if (!std::filesystem::exists(store.identity())) {
         findings.push_back(
             {Verdict::warning,
