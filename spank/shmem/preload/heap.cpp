@@ -17,9 +17,10 @@ constinit Next<int(const void*, int)> library_is_symmetric("shmem_addr_accessibl
 constinit Next<long(const long*, int)> library_get("shmem_long_g");
 
 // A PE without the preload would not join a further barrier. So each that would leaves a mark in
-// the unused part of the library's own share of the heap.
+// the heap's first word, which the allocator, ptmalloc, never uses. The heap's end would not do:
+// only a PE with the preload may have been given a larger heap.
 constexpr long willing = 0x46'61'74'68'6f'6d'21;
-constexpr std::size_t past_programs_share = 1 << 20;
+constexpr std::size_t page = 4096;
 
 long* mark = nullptr;
 constinit std::optional<bool> all_are_willing;
@@ -42,11 +43,14 @@ void open() {
         return;
     }
     open_mpi::free_alone(first);
-    const std::size_t words = (open_mpi::heap_size() + past_programs_share) / sizeof(long);
-    if (long* place = reinterpret_cast<long*>(first) + words;
-        library_is_symmetric(place, library_my_pe()) != 0) {
-        *place = willing;
-        mark = place;
+    char* base = first - reinterpret_cast<std::uintptr_t>(first) % page;
+    while (library_is_symmetric(base - page, library_my_pe()) != 0) {
+        base -= page;
+    }
+    // The other allocator, buddy, hands out the first word too.
+    if (base != first) {
+        mark = reinterpret_cast<long*>(base);
+        *mark = willing;
     }
 }
 
