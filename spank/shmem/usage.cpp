@@ -77,6 +77,13 @@ std::optional<ShmemUse> use_in_report(std::string_view bytes, bool step_is_runni
 }
 
 Status take_ended_programs(const StepFolder& folder, EndedPrograms& ended) {
+    // Releases 0.1 and 0.2 put no dot in a report's name, and held no lock while they wrote to it.
+    const auto is_unlocked = [](const std::string& name) {
+        return name.find('.') == std::string::npos;
+    };
+    if (folder.running && std::ranges::any_of(folder.list(pe_report_prefix), is_unlocked)) {
+        return {};
+    }
     return ended.take(
         folder, pe_report_prefix, sizeof(PeReport), [](const Result<std::string>& contents) {
             return KeptFile{std::string(pe_report_prefix), contents.value_or("unreadable")};

@@ -25,6 +25,10 @@ inline constexpr Obstacle unwatched_calls{
     "pointer to an MPI or OpenMP function, or from a library that was opened out of the "
     "probe's sight, as with dlmopen"};
 
+// Only in a folder that release 0.1 or 0.2 has left.
+inline constexpr Obstacle too_many_programs{
+    "many", "a rank ran more programs in one step than the probe kept files for", nullptr, true};
+
 // Slurm runs the prologs after the SPANK plugin's last hook, so nobody sees the environment that a
 // task gets. The plugin leaves the first of these notes, numbered by the task's process. The probe
 // makes it the second if it finds itself in a prolog, and removes it once it is in the task.
@@ -59,6 +63,7 @@ inline constexpr std::array obstacles{
     &preload::no_descriptor,
     &preload::no_address_space,
     &preload::backlog,
+    &too_many_programs,
     &preload::dropped_preload,
     &preload::dropped_folder,
     &preload::static_program,

@@ -29,6 +29,16 @@ ShmemUse use_in(const test::Scratch& scratch, bool running = false) {
     return collect_use({{.job = {.uid = ::getuid()}}, running, scratch.path()});
 }
 
+TEST_CASE("the unlocked report of release 0.2 stays until its step has ended") {
+    const test::Scratch scratch;
+    const Path report = scratch.write("step/shmem-Ab3xYz", bytes_of(plain_report));
+    const bool running = GENERATE(true, false);
+    EndedPrograms ended(scratch.path() / "ended");
+    REQUIRE(
+        take_ended_programs({{.job = {.uid = ::getuid()}}, running, report.parent_path()}, ended));
+    CHECK(exists(report) == running);
+}
+
 TEST_CASE("operations add up over PEs and nodes, and each note stands once") {
     PeReport crowded = plain_report;
     crowded.threads = 5;

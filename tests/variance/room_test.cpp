@@ -1,5 +1,6 @@
 // The bound on a rank's file, and what fathomd keeps of it once its program has ended.
 #include "spank/variance/analysis.hpp"
+#include "spank/variance/analysis/layout_1.hpp"
 #include "spank/variance/analysis/profile.hpp"
 #include "spank/variance/analysis/wanted_sites.hpp"
 #include "spank/variance/probe/track_writer.hpp"
@@ -10,6 +11,8 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
+
+#include <cstring>
 
 namespace fathom::variance {
 namespace {
@@ -80,6 +83,28 @@ TEST_CASE_METHOD(RunningStep, "an ended program's file is taken, and its sites g
     const VarianceReport report = take_and_report();
     CHECK(report.regions.at(0).call_site == "save");
     CHECK(report.observed.count() == Approx(20).epsilon(0.01));
+}
+
+TEST_CASE_METHOD(RunningStep, "the unlocked file of release 0.2 stays until its step has ended") {
+    std::string bytes(layout_1::file_size, '\0');
+    const Recording header{.magic = layout_1::magic, .finished = 1, .track_count = 1};
+    layout_1::Track track{.start = 1.8e9, .interval_count = 40};
+    for (std::uint32_t index = 0; index < track.interval_count; ++index) {
+        track.intervals[index].end = track.start + 0.05 * (index + 1);
+        track.intervals[index].measured.values.fill(0.05F);
+    }
+    std::memcpy(bytes.data(), &header, sizeof(layout_1::File::header));
+    std::memcpy(&bytes[offsetof(layout_1::File, tracks)], &track, sizeof track);
+    const Path file = scratch.write("step/variance.rank.0.0", bytes);
+    scratch.write("step/variance.obstacle.static", "");
+    take_and_report();
+    CHECK(exists(file));
+    folder.running = false;
+    const VarianceReport report = take_and_report();
+    CHECK(!exists(file));
+    CHECK(report.observed.count() == Approx(2).epsilon(0.01));
+    CHECK_THAT(report.advice.empty() ? report.not_profiled : report.advice.back(),
+               test::contains("linked statically"));
 }
 
 TEST_CASE_METHOD(RunningStep, "a program counts once, wherever fathomd was killed") {

@@ -1,6 +1,7 @@
 // From the files in a step's folder to the node's profile.
 #include "spank/variance/analysis.hpp"
 
+#include "spank/variance/analysis/layout_1.hpp"
 #include "spank/variance/analysis/node_profiler.hpp"
 #include "spank/variance/analysis/reasons.hpp"
 #include "spank/variance/analysis/wanted_sites.hpp"
@@ -70,9 +71,20 @@ void add_reasons_of(const std::vector<NodeProfile>& parts, NodeProfile& profile)
     }
 }
 
+bool has_layout_1(const StepFolder& folder) {
+    return std::ranges::any_of(folder.list(recording_prefix), [&](const std::string& name) {
+        std::error_code gone;
+        return std::filesystem::file_size(folder.path / name, gone) == layout_1::file_size;
+    });
+}
+
 } // namespace
 
 Status take_ended_programs(const StepFolder& folder, EndedPrograms& ended) {
+    // Without a lock, only the step's end tells that the program has ended.
+    if (folder.running && has_layout_1(folder)) {
+        return {};
+    }
     return ended.take(
         folder, recording_prefix, largest_recording, [&](const Result<std::string>& contents) {
             const auto program = contents.and_then(read_recording);

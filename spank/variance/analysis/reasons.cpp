@@ -2,6 +2,7 @@
 #include "spank/variance/analysis/reasons.hpp"
 
 #include "common/installation.hpp"
+#include "spank/variance/analysis/recording_reader.hpp"
 #include "spank/variance/obstacle.hpp"
 
 #include <fmt/format.h>
@@ -21,7 +22,10 @@ std::vector<std::string> programs_in(const StepFolder& folder,
     const std::string prefix = fmt::format("{}{}.", obstacle_prefix, obstacle.name);
     std::vector<std::string> programs;
     for (const std::string& note : notes) {
-        if (note.starts_with(prefix) && programs.size() <= programs_named) {
+        // Releases 0.1 and 0.2 left an empty file, without a number.
+        if (note + "." == prefix) {
+            programs.emplace_back(unnamed_program);
+        } else if (note.starts_with(prefix) && programs.size() <= programs_named) {
             // A task may have removed its note just now.
             const std::string name = plain(folder.link_text(note, longest_program_name));
             if (!name.empty() && std::ranges::count(programs, name) == 0) {

@@ -1,9 +1,12 @@
 // Reads a file of the probe, which the job may have filled with anything.
 #include "spank/variance/analysis/recording_reader.hpp"
 
+#include "spank/variance/analysis/layout_1.hpp"
 #include "spank/variance/analysis/profile.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <memory>
 #include <span>
 
 namespace fathom::variance {
@@ -42,21 +45,24 @@ void make_sane(Counters& counters) {
     make_sane(counters.all_instructions);
 }
 
-std::vector<Interval> intervals_of(const Track& track) {
-    std::vector<Interval> intervals;
-    const std::uint32_t claimed =
-        std::min(track.closed_count, max_intervals - 1) + (track.is_cut_short != 0 ? 0 : 1);
-    double previous_end = track.start;
-    for (Interval interval : std::span(track.intervals).first(claimed)) {
+// With those of its intervals that follow one another, and no series yet.
+Thread thread_of(double start, std::span<const Interval> claimed, const Counters* counters) {
+    Thread thread{start};
+    double previous_end = start;
+    for (Interval interval : claimed) {
         make_sane(interval.measured);
         if (!(previous_end > 0 && interval.end > previous_end && interval.end < latest_time) ||
             interval.measured[Measure::wall] <= 0) {
             break;
         }
         previous_end = interval.end;
-        intervals.push_back(interval);
+        thread.intervals.push_back(interval);
     }
-    return intervals;
+    if (counters != nullptr) {
+        thread.counters.assign(counters, counters + thread.intervals.size());
+        std::ranges::for_each(thread.counters, [](Counters& sums) { make_sane(sums); });
+    }
+    return thread;
 }
 
 // False if the cells do not belong to these intervals.
@@ -81,12 +87,11 @@ bool read_cells(const Track& track, std::string_view cells, Thread& thread) {
 
 Thread read_thread(std::string_view part, bool has_counters, std::uint32_t most_series) {
     const auto track = value_at<Track>(part, 0);
-    Thread thread{track.start, intervals_of(track)};
+    const std::uint32_t claimed =
+        std::min(track.closed_count, max_intervals - 1) + (track.is_cut_short != 0 ? 0 : 1);
+    Thread thread = thread_of(track.start, std::span(track.intervals).first(claimed),
+                              has_counters ? track.counters.data() : nullptr);
     const std::size_t count = thread.intervals.size();
-    if (has_counters) {
-        thread.counters.assign(track.counters.begin(), track.counters.begin() + count);
-        std::ranges::for_each(thread.counters, [](Counters& counters) { make_sane(counters); });
-    }
     for (const Series& series :
          std::span(track.series).first(std::min(track.series_count, most_series))) {
         TimeSeries& read =
@@ -100,21 +105,7 @@ Thread read_thread(std::string_view part, bool has_counters, std::uint32_t most_
     return track.is_halving == 0 && read_cells(track, cells, thread) ? thread : Thread();
 }
 
-} // namespace
-
-Result<Program> read_recording(std::string_view bytes) {
-    Program program{value_at<Recording>(bytes, 0)};
-    if (program.magic == 0) {
-        return Program();
-    }
-    if (program.magic != recording_magic || bytes.size() < first_part_size ||
-        program.rank >= max_ranks || program.model > static_cast<std::uint32_t>(Model::shmem)) {
-        return fail("the probe's file is damaged, or from another version of Fathom");
-    }
-    program.program.back() = '\0';
-    for (Module& module : program.modules) {
-        module.path.back() = '\0';
-    }
+void read_threads(std::string_view bytes, Program& program) {
     std::uint32_t series_left = max_series;
     for (std::uint32_t track = 0; track < std::min(program.track_count, max_tracks); ++track) {
         const std::size_t offset = offset_of_track(track);
@@ -122,6 +113,65 @@ Result<Program> read_recording(std::string_view bytes) {
             read_thread(bytes.substr(std::min(offset, bytes.size()), end_of_track(track) - offset),
                         track == 0 && program.has_counters != 0, series_left));
         series_left -= program.threads.back().series.size();
+    }
+}
+
+Thread read_thread(const layout_1::File& file, const Recording& header, std::uint32_t index) {
+    const layout_1::Track& track = file.tracks[index];
+    Thread thread =
+        thread_of(track.start,
+                  std::span(track.intervals).first(std::min(track.interval_count, max_intervals)),
+                  index == 0 && header.has_counters != 0 ? file.counters.data() : nullptr);
+    for (const layout_1::Series& old :
+         std::span(file.series).first(std::min(header.series_count, max_series))) {
+        // A series that was only just being set up has no fragments.
+        if (old.owner != index + 1 || std::ranges::none_of(old.intervals, &Fragments::count)) {
+            continue;
+        }
+        if (old.halvings != track.halvings) {
+            return {};
+        }
+        TimeSeries& read = thread.series.emplace_back(
+            TimeSeries{{old.from, old.to, old.size_class, old.work_class, old.is_io}});
+        read.intervals.assign(old.intervals.begin(),
+                              old.intervals.begin() + thread.intervals.size());
+        std::ranges::for_each(read.intervals, [](Fragments& sums) { make_sane(sums); });
+    }
+    return thread;
+}
+
+void read_layout_1(std::string_view bytes, Program& program) {
+    const auto file = std::make_unique<layout_1::File>();
+    std::memcpy(static_cast<void*>(file.get()), bytes.data(), sizeof *file);
+    program = {value_at<Recording>(bytes.substr(0, file->header.size()), 0)};
+    unnamed_program.copy(program.program.data(), program.program.size());
+    program.modules = file->modules;
+    for (std::uint32_t track = 0; track < std::min(program.track_count, max_tracks); ++track) {
+        program.threads.push_back(read_thread(*file, program, track));
+    }
+}
+
+} // namespace
+
+Result<Program> read_recording(std::string_view bytes) {
+    Program program{value_at<Recording>(bytes, 0)};
+    if (program.magic == 0) {
+        return Program();
+    }
+    const bool is_layout_1 =
+        program.magic == layout_1::magic && bytes.size() == layout_1::file_size;
+    if (!(is_layout_1 || (program.magic == recording_magic && bytes.size() >= first_part_size)) ||
+        program.rank >= max_ranks || program.model > static_cast<std::uint32_t>(Model::shmem)) {
+        return fail("the probe's file is damaged, or from a later version of Fathom");
+    }
+    if (is_layout_1) {
+        read_layout_1(bytes, program);
+    } else {
+        read_threads(bytes, program);
+    }
+    program.program.back() = '\0';
+    for (Module& module : program.modules) {
+        module.path.back() = '\0';
     }
     return program;
 }

@@ -10,6 +10,9 @@
 
 namespace fathom::variance {
 
+// Releases 0.1 and 0.2 left no program's name.
+inline constexpr std::string_view unnamed_program = "unnamed";
+
 struct TimeSeries : Series {
     std::vector<Fragments> intervals;
 };

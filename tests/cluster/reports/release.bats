@@ -28,8 +28,6 @@ reads_as_released() {
     # The verdict is the analysis's, which may improve.
     local measured='del(.has_details) | .steps[].variance |= {ranks, partial, observed}'
     eventually 60 reads_as_released 6 unshipped "$measured"
-    # What the probe of a running program writes is no stored format, and the report says so.
-    eventually 60 reads_as_released 7 uncollected 'del(.has_details, .steps[].variance)'
-    [[ $(sfathom show 7 --json) == *"from another version of Fathom"* ]]
+    eventually 60 reads_as_released 7 uncollected "$measured"
     eventually 60 reads_as_released 8 unsettled
 }
