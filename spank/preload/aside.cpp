@@ -42,10 +42,12 @@ void give_back(void* stack) {
     }
 }
 
-// The folder has a link from each thread's, and two of its own.
+// The folder has a link from each thread's, and two of its own. That unshare does nothing, and
+// fails beside other threads, but containers often forbid it.
 bool is_only_thread() {
     struct stat status {};
-    return status_of("/proc/self/task", status) && status.st_nlink == 3;
+    return status_of("/proc/self/task", status) ? status.st_nlink == 3
+                                                : ::syscall(SYS_unshare, CLONE_THREAD) == 0;
 }
 
 long sleeps_so_far() {

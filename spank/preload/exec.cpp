@@ -5,6 +5,7 @@
 #include "spank/preload/aside.hpp"
 #include "spank/preload/launch.hpp"
 #include "spank/preload/scope.hpp"
+#include "spank/preload/seccomp.hpp"
 
 #include <alloca.h>
 
@@ -27,7 +28,9 @@ constinit thread_local std::span<char> copy;
 
 void drop_copy() {
     if (const auto old = std::exchange(copy, {}); !old.empty()) {
-        unmap_memory(old.data(), old.size());
+        if (const Permit permit; permit) {
+            unmap_memory(old.data(), old.size());
+        }
     }
 }
 
@@ -40,11 +43,14 @@ bool only_looks_up_libraries(const Launch& launch) {
            (name.starts_with("ld-linux") && (has("--version") || has("--verify")));
 }
 
+bool is_library_out_of_reach() {
+    return ::access(own_object().path(), R_OK) != 0;
+}
+
 bool has_to_stay_out(const Launch& launch) {
     const Obstacle* obstacle = nullptr;
     with_own_descriptors([&] {
-        obstacle = ::access(own_object().path(), R_OK) != 0 ? &container
-                                                            : obstacle_of(launch, own_folder());
+        obstacle = is_library_out_of_reach() ? &container : obstacle_of(launch, own_folder());
         if (obstacle != nullptr && !only_looks_up_libraries(launch)) {
             on_obstacle(*obstacle, launch.program);
         }
@@ -109,7 +115,7 @@ char* const* without_fathom(char* const* environment) {
 // The environment for the launch. With a descriptor, its program is that file or lies below it.
 [[gnu::noinline]] char* const* environment_for(Launch launch, int descriptor = AT_FDCWD) {
     char* const* environment = launch.environment;
-    on_own_stack([&] {
+    if_unfiltered([&] {
         PathBuffer path;
         if (launch.program != nullptr && descriptor != AT_FDCWD && *launch.program != '/') {
             std::snprintf(path.data(), path.size(), "/proc/self/fd/%d%s%s", descriptor,
@@ -191,21 +197,34 @@ Word wrap_spawn(Bound bound, Word child, const char* program, Word actions, Word
              environment_for({program, search_path(searches), arguments, environment})));
 }
 
+void leave_own_environment() {
+    for (char* variable : variables_of(environ)) {
+        if (is_preload_setting(variable) && std::strstr(variable, own_object().path())) {
+            copy_without_fathom(variable, variable);
+        }
+    }
+}
+
 // system and popen give the shell the process's own environment, so that is what has to change.
 Word wrap_shell(Bound bound, Word command, Word mode) {
-    on_own_stack([] {
+    if_unfiltered([] {
         if (has_to_stay_out({"/bin/sh", nullptr, nullptr, environ})) {
-            for (char* variable : variables_of(environ)) {
-                if (is_preload_setting(variable) && std::strstr(variable, own_object().path())) {
-                    copy_without_fathom(variable, variable);
-                }
-            }
+            leave_own_environment();
         }
     });
     return call(bound.next(), command, mode);
 }
 
 } // namespace
+
+// A sandbox changes its root first, and sets its filter last.
+void prepare_exec_for_filter() {
+    if_unfiltered([] {
+        if (is_library_out_of_reach()) {
+            leave_own_environment();
+        }
+    });
+}
 
 Wrapper exec_wrapper_for(const char* name) {
     const auto any = [&](const char* wanted, auto function) {

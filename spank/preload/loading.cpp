@@ -5,6 +5,7 @@
 // __gmon_start__ if there is one.
 #include "spank/preload/exec.hpp"
 #include "spank/preload/scope.hpp"
+#include "spank/preload/seccomp.hpp"
 #include "spank/preload/slots.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/preload/wrapper.hpp"
@@ -80,6 +81,7 @@ extern "C" [[gnu::visibility("default")]] void fathom_redirect_imports() {
             return;
         }
         bypass_other_wrappers();
+        note_inherited_filter();
         on_start();
         next_preload = next_at_startup(preload_entry);
         next_gmon_start = next_at_startup("__gmon_start__");

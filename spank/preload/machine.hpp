@@ -20,10 +20,12 @@ Word call(void* function, Words... words) {
 inline constexpr std::uint32_t call_relocation = R_X86_64_JUMP_SLOT;
 inline constexpr std::uint32_t address_relocation = R_X86_64_GLOB_DAT;
 inline constexpr std::uint32_t data_relocation = R_X86_64_64;
+inline constexpr std::size_t words_in_registers = 6;
 #elif defined(__aarch64__)
 inline constexpr std::uint32_t call_relocation = R_AARCH64_JUMP_SLOT;
 inline constexpr std::uint32_t address_relocation = R_AARCH64_GLOB_DAT;
 inline constexpr std::uint32_t data_relocation = R_AARCH64_ABS64;
+inline constexpr std::size_t words_in_registers = 8;
 #else
 #error                                                                                             \
     "The preloads are for x86-64 and aarch64. Set FATHOM_WITH_VARIANCE and FATHOM_WITH_SHMEM to OFF."

@@ -3,6 +3,7 @@
 
 #include "spank/preload/exec.hpp"
 #include "spank/preload/scope.hpp"
+#include "spank/preload/seccomp.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/preload/wrapper.hpp"
 
@@ -47,6 +48,7 @@ void for_each_wrapped(const Object& object, auto wanted, auto visit) {
         }
         Wrapper wrapper = wrapper_for(import.name);
         wrapper = wrapper.function != nullptr ? wrapper : exec_wrapper_for(import.name);
+        wrapper = wrapper.function != nullptr ? wrapper : seccomp_wrapper_for(import.name);
         if (wrapper.function != nullptr) {
             visit(import, wrapper);
         }

@@ -25,6 +25,10 @@ inline constexpr Obstacle unwatched_calls{
     "pointer to an MPI or OpenMP function, or from a library that was opened out of the "
     "probe's sight, as with dlmopen"};
 
+inline constexpr Obstacle seccomp_filter{
+    "seccomp", "a program asked for a seccomp filter, which might kill it for the probe's system "
+               "calls, so it ran unwatched from then on"};
+
 // Only in a folder that release 0.1 or 0.2 has left.
 inline constexpr Obstacle too_many_programs{
     "many", "a rank ran more programs in one step than the probe kept files for", nullptr, true};
@@ -58,6 +62,7 @@ inline constexpr std::array obstacles{
     &prolog,
     &unreached,
     &unwatched_calls,
+    &seccomp_filter,
     &preload::no_room,
     &preload::file_size_limit,
     &preload::no_descriptor,

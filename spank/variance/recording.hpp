@@ -135,6 +135,7 @@ struct Recording {
     std::uint32_t series_count;
     std::uint32_t module_count;
     std::array<char, 64> program;
+    std::uint32_t met_filter; // of seccomp, which ended the recording
     std::array<Module, max_modules> modules;
 };
 

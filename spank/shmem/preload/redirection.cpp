@@ -3,6 +3,7 @@
 
 #include "spank/preload/exec.hpp"
 #include "spank/preload/scope.hpp"
+#include "spank/preload/seccomp.hpp"
 #include "spank/shmem/preload/lifetime_calls.hpp"
 #include "spank/shmem/preload/next.hpp"
 #include "spank/shmem/preload/static_data.hpp"
@@ -146,5 +147,9 @@ void on_unwatched(const Wrapper& wrapper) {
 
 // The record already says so if no task started OpenSHMEM.
 void on_obstacle(const Obstacle&, const char*) {}
+
+// The transfers that it has taken on have to go on.
+void before_filter() {}
+void on_unseen_filter() {}
 
 } // namespace fathom::preload

@@ -3,6 +3,7 @@
 
 #include "common/text.hpp"
 #include "spank/variance/analysis/timeline.hpp"
+#include "spank/variance/obstacle.hpp"
 
 namespace fathom::variance {
 namespace {
@@ -32,8 +33,13 @@ NodeProfile profile_of(const Program& program, const Places& places) {
         const std::string previous = computation ? address_of(program, series.from) : "";
         return index_of(previous + separator + address_of(program, series.to), profile, indexes);
     });
+    if (program.met_filter != 0 && program.finished == 0) {
+        profile.incomplete = true;
+        profile.reasons.push_back(
+            fmt::format("{} ({})", seccomp_filter.reason, plain(program.program.data())));
+    }
     if (!timeline) {
-        if (program.magic != 0) {
+        if (program.magic != 0 && profile.reasons.empty()) {
             profile.reasons.push_back(fmt::format(
                 "a program ended too soon to be timed, or its threads hardly computed ({})",
                 plain(program.program.data())));

@@ -4,6 +4,7 @@
 
 #include "spank/preload/aside.hpp"
 #include "spank/preload/exec.hpp"
+#include "spank/preload/seccomp.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/variance/obstacle.hpp"
 #include "spank/variance/probe/counter_loader.hpp"
@@ -49,6 +50,17 @@ std::atomic<bool> has_unwatched_calls;
 std::atomic<Process*> this_process;
 constinit thread_local Recorder* finished_recorder = nullptr;
 
+// False under a seccomp filter, which might forbid to ask.
+bool is_owner() {
+    const preload::Permit permit;
+    return permit && owner == preload::process_id();
+}
+
+void note(const Obstacle& obstacle) {
+    preload::if_unfiltered(
+        [&] { preload::with_own_descriptors([&] { preload::on_obstacle(obstacle); }); });
+}
+
 // Of threads that get here at once, one opens and the others come back later.
 Process* open_process(Model model) {
     if (opened.exchange(true)) {
@@ -84,8 +96,8 @@ void add_track(Process& process) {
 }
 
 void record_thread(Model model) {
-    preload::on_own_stack([&] {
-        Process* process = owner == preload::process_id() ? open_process(model) : nullptr;
+    preload::if_unfiltered([&] {
+        Process* process = is_owner() ? open_process(model) : nullptr;
         if (process != nullptr && this_thread.recorder == nullptr) {
             add_track(*process);
         }
@@ -105,10 +117,10 @@ void start_program(Family family) {
 
 void finish_program() {
     Process* process = this_process;
-    if (process == nullptr || owner != preload::process_id()) {
+    if (process == nullptr || !is_owner()) {
         return;
     }
-    preload::on_own_stack([&] {
+    preload::if_unfiltered([&] {
         Recorder* recorder = this_thread.recorder;
         this_thread = {.retired = true};
         if (recorder != nullptr) {
@@ -125,16 +137,42 @@ void forget_parent() {
     finished_recorder = nullptr;
     this_process = nullptr;
     opened = false;
-    owner = preload::process_id();
     is_forked = true;
+    if (const preload::Permit permit; permit) {
+        owner = preload::process_id();
+    }
 }
 
 [[gnu::destructor]] void finish_at_exit() {
     // Counting them takes a lock, which a child may have inherited from another thread.
-    if (!is_forked && owner == preload::process_id() && preload::has_unseen_objects()) {
+    if (!is_forked && is_owner() && preload::has_unseen_objects()) {
         note_unwatched_calls();
     }
     finish_without_destructors();
+}
+
+// By the CPU clocks.
+bool is_at_work(Role role) {
+    const preload::Permit permit;
+    if (!permit) {
+        return false;
+    }
+    // OpenMP's workers give the main thread time to be first, and so to have the counters.
+    const bool is_worker = role == Role::barrier && ::syscall(SYS_gettid) != owner;
+    const auto needed = opened ? least_cpu_time : least_cpu_time_of_first * (is_worker ? 2 : 1);
+    const auto own = time_on(CLOCK_THREAD_CPUTIME_ID);
+    // Tools with one thread take locks too.
+    return own >= needed &&
+           (role != Role::lock || time_on(CLOCK_PROCESS_CPUTIME_ID) - own >= least_cpu_time);
+}
+
+// It takes no system call. False if there is no recording.
+bool note_filter_in_recording() {
+    const Process* process = this_process;
+    if (process != nullptr) {
+        process->recording->met_filter = 1;
+    }
+    return process != nullptr;
 }
 
 } // namespace
@@ -175,13 +213,7 @@ void consider_thread(Family family, Role role) {
     }
     // The CPU clock takes a system call, so it is read ever more rarely.
     thread.next_check = thread.waits_seen + thread.waits_seen / 8 - fewest_waits;
-    // OpenMP's workers give the main thread time to be first, and so to have the counters.
-    const bool is_worker = role == Role::barrier && ::syscall(SYS_gettid) != owner;
-    const auto needed = opened ? least_cpu_time : least_cpu_time_of_first * (is_worker ? 2 : 1);
-    const auto own = time_on(CLOCK_THREAD_CPUTIME_ID);
-    // Tools with one thread take locks too.
-    if (own >= needed &&
-        (role != Role::lock || time_on(CLOCK_PROCESS_CPUTIME_ID) - own >= least_cpu_time)) {
+    if (is_at_work(role)) {
         record_thread(Model::threads);
     }
 }
@@ -198,9 +230,21 @@ void leave_counters_to_program() {
 
 void note_unwatched_calls() {
     if (!has_unwatched_calls.exchange(true)) {
-        preload::on_own_stack(
-            [] { preload::with_own_descriptors([] { preload::on_obstacle(unwatched_calls); }); });
+        note(unwatched_calls);
     }
 }
 
 } // namespace fathom::variance
+
+void fathom::preload::before_filter() {
+    using namespace variance;
+    this_thread.recorder = nullptr;
+    this_thread.retired = true;
+    if (!note_filter_in_recording()) {
+        note(seccomp_filter);
+    }
+}
+
+void fathom::preload::on_unseen_filter() {
+    variance::note_filter_in_recording();
+}

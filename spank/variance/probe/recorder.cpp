@@ -1,8 +1,8 @@
 // One thread's state transition graph. begin_call and end_call run for every call of the program.
 #include "spank/variance/probe/recorder.hpp"
 
-#include "spank/preload/aside.hpp"
 #include "spank/preload/machine.hpp"
+#include "spank/preload/seccomp.hpp"
 #include "spank/preload/system.hpp"
 #include "spank/variance/probe/sites.hpp"
 
@@ -215,20 +215,25 @@ Transition& Recorder::find(std::uint64_t key, const void* site, std::uint32_t si
 }
 
 // The graph tells beforehand whether the coming computation is long enough to be worth counting.
-void Recorder::begin_sample() {
+[[gnu::noinline]] void Recorder::begin_sample() {
     if (role_ != Role::poll && (leads_to_long_[state_ >> 56] > 0 || boundary_ >= next_sample_)) {
-        const preload::KeepErrno keep;
-        counters_->begin_fragment();
-        sampling_ = true;
+        if (const preload::Permit permit; permit) {
+            const preload::KeepErrno keep;
+            counters_->begin_fragment();
+            sampling_ = true;
+        }
         next_sample_ = boundary_ + sample_period * microsecond_;
     }
 }
 
-void Recorder::end_sample(Ticks computation) {
+[[gnu::noinline]] void Recorder::end_sample(Ticks computation) {
     std::uint8_t& credit = leads_to_long_[state_ >> 56];
     credit = computation >= long_fragment * microsecond_ ? 2 : credit / 2;
     work_class_ = 0;
-    if (std::exchange(sampling_, false)) {
+    if (!std::exchange(sampling_, false)) {
+        return;
+    }
+    if (const preload::Permit permit; permit) {
         const preload::KeepErrno keep;
         const preload::KeepFloatingPoint keep_flags;
         const std::uint64_t instructions = counters_->end_fragment();
@@ -240,7 +245,8 @@ void Recorder::end_sample(Ticks computation) {
 [[gnu::noinline]] void Recorder::write_out_aside() {
     next_snapshot_ = boundary_ + first_period;
     // A child of vfork, _Fork or clone has this recorder, but no business with the file.
-    if (preload::process_id() == process_) {
+    if (const preload::Permit permit;
+        permit && preload::process_id() == process_ && !preload::has_unseen_filter()) {
         preload::on_own_stack([&] { write_out(); });
     }
 }
