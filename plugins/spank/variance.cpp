@@ -4,6 +4,7 @@
 #include "common/spool/step_handover.hpp"
 #include "common/text.hpp"
 #include "plugins/spank/feature.hpp"
+#include "plugins/spank/multi_prog.hpp"
 #include "spank/preload/launch.hpp"
 #include "spank/variance/probe/obstacle_note.hpp"
 
@@ -27,14 +28,44 @@ Status begin_step(Step& step) {
     return {};
 }
 
+// Slurm tries the present folder last.
+std::string search_path_of(const Step& step) {
+    return step.get("PATH").value_or("") + ":.";
+}
+
+// With --multi-prog the words are the file's name and its text, and nothing else shows the option.
+// The file need not be on this node, and may be marked as executable.
+bool is_multi_prog(const Step& step, char** words) {
+    preload::PathText path;
+    return !preload::find_program({words[0], search_path_of(step).c_str()}, path) ||
+           read_file(path.c_str(), std::strlen(words[1]) + 1).value_or("") == words[1];
+}
+
+std::vector<std::string> command_of_task(const Step& step, char** words) {
+    std::uint32_t rank = 0;
+    spank_get_item(step.handle, S_TASK_GLOBAL_ID, &rank);
+    auto command = multi_prog_command(words[1] != nullptr ? words[1] : "", rank);
+    if (command.empty() || !is_multi_prog(step, words)) {
+        command.clear();
+    } else {
+        words += 2;
+    }
+    for (; *words != nullptr; ++words) {
+        command.emplace_back(*words);
+    }
+    return command;
+}
+
 // The probe makes this check for every later program, but is not there yet for the first.
-const variance::Obstacle* obstacle_of_task(const Step& step, char** words) {
+const variance::Obstacle* obstacle_of_task(const Step& step, std::vector<std::string> command) {
     if (!is_installed()) {
         return &variance::not_installed;
     }
-    const std::string search_path = step.get("PATH").value_or("");
-    return preload::obstacle_of({words[0], search_path.c_str(), words, step.environment()},
-                                library_folder().native());
+    std::vector<char*> words(command.size() + 1);
+    std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+    return preload::obstacle_of(
+        {words[0], search_path_of(step).c_str(), words.data(), step.environment()},
+        library_folder().native());
 }
 
 Status begin_task(Step& step) {
@@ -52,9 +83,10 @@ Status begin_task(Step& step) {
     }
     step.preload(probe);
     const char* folder = step.folder.c_str();
+    const auto command = command_of_task(step, words);
     const std::string program =
-        program_of({.step_id = step.step_id, .name = Path(words[0]).filename()});
-    const variance::Obstacle* obstacle = obstacle_of_task(step, words);
+        program_of({.step_id = step.step_id, .name = Path(command.front()).filename()});
+    const variance::Obstacle* obstacle = obstacle_of_task(step, command);
     if (obstacle != nullptr) {
         variance::note_obstacle(folder, *obstacle, program.c_str());
     } else {

@@ -67,6 +67,12 @@ void* Bound::definition() const {
     return found != own.occupant ? found : nullptr;
 }
 
+bool has_unreturned_first_call(bool (*test)(const void* detail)) {
+    return std::ranges::any_of(std::span(bindings).first(bindings_used), [&](const Binding& own) {
+        return own.occupant != nullptr && own.entry != own.wrapper && test(own.detail);
+    });
+}
+
 void* thunk_for(void* wrapper, const void* detail, void* definition) {
     const auto is_same = [&](const Binding& binding) {
         return binding.next.load(std::memory_order_relaxed) == definition &&

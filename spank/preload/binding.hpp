@@ -79,6 +79,10 @@ void* for_words(std::size_t words, auto instance) {
     (std::make_index_sequence<tried>());
 }
 
+// Whether a lazy slot's first call has begun and not returned, for a wrapper whose detail passes
+// the test. Until it does, the slot holds what the loader has bound, and its calls go unwatched.
+bool has_unreturned_first_call(bool (*test)(const void* detail));
+
 // These give a thunk, or null if all are in use. They are for use within any_object, whose lock
 // guards them. The same arguments give the same thunk.
 void* thunk_for(void* wrapper, const void* detail, void* definition);

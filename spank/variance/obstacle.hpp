@@ -25,6 +25,12 @@ inline constexpr Obstacle unwatched_calls{
     "pointer to an MPI or OpenMP function, or from a library that was opened out of the "
     "probe's sight, as with dlmopen"};
 
+inline constexpr Obstacle unreturned_call{
+    "unreturned",
+    "a lazily bound library's first call of an MPI, OpenSHMEM or OpenMP function never returned, "
+    "as after an exception, so any later ones could not be watched and count as computation",
+    "set LD_BIND_NOW=1"};
+
 inline constexpr Obstacle seccomp_filter{
     "seccomp", "a program asked for a seccomp filter, which might kill it for the probe's system "
                "calls, so it ran unwatched from then on"};
@@ -62,6 +68,7 @@ inline constexpr std::array obstacles{
     &prolog,
     &unreached,
     &unwatched_calls,
+    &unreturned_call,
     &seccomp_filter,
     &preload::no_room,
     &preload::file_size_limit,

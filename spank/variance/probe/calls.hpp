@@ -37,6 +37,13 @@ struct Call {
     std::uint8_t factor_argument; // 0 if there is none
 };
 
+// A wait that goes unseen passes for computation. Programs take the addresses of libc's functions
+// all the time, to no such effect.
+inline bool is_missed_if_unseen(const Call* function) {
+    return function != nullptr && function->family < Family::libc &&
+           function->role != Role::start && function->role != Role::finish;
+}
+
 // Null if it is not listed.
 const Call* call_named(const char* name);
 

@@ -219,8 +219,17 @@ void consider_thread(Family family, Role role) {
 }
 
 void finish_without_destructors() {
-    if (!this_thread.is_in_call(FATHOM_FRAME)) {
-        finish_program();
+    if (this_thread.is_in_call(FATHOM_FRAME)) {
+        return;
+    }
+    finish_program();
+    // Nothing leaves a region but the program's exit.
+    const auto matters = [](const void* detail) {
+        const auto* function = static_cast<const Call*>(detail);
+        return is_missed_if_unseen(function) && function->role != Role::region;
+    };
+    if (preload::has_unreturned_first_call(matters)) {
+        note(unreturned_call);
     }
 }
 

@@ -214,12 +214,8 @@ Wrapper wrapper_for(const char* name) {
             .is_for_libc = function->family >= Family::libc};
 }
 
-// A wait that goes unseen passes for computation. Programs take the addresses of libc's functions
-// all the time, to no such effect.
 void on_unwatched(const Wrapper& wrapper) {
-    const auto* function = static_cast<const Call*>(wrapper.detail);
-    if (function != nullptr && function->family < Family::libc && function->role != Role::start &&
-        function->role != Role::finish) {
+    if (is_missed_if_unseen(static_cast<const Call*>(wrapper.detail))) {
         note_unwatched_calls();
     }
 }

@@ -183,6 +183,27 @@ with_mpi() {
     done
 }
 
+@test "the report says so when an exception leaves the first call of a lazily bound slot" {
+    with_mpi leaving.so -shared -fPIC -Wl,-z,lazy <<<'
+        void leave(MPI_Comm*, int*, ...) { throw 1; }
+        extern "C" int run(int rank) {
+            MPI_Errhandler handler;
+            MPI_Init(0, 0);
+            MPI_Comm_create_errhandler(leave, &handler), MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+            try { MPI_Send(0, 0, MPI_INT, rank ? rank : MPI_PROC_NULL, 0, MPI_COMM_WORLD); } catch (int) {}
+            return iterate(), MPI_Finalize();
+        }'
+    gcc -x c -o host - <<<'
+        #include <dlfcn.h>
+        int main(int count, char** words) {
+            return ((int (*)(int))dlsym(dlopen("./leaving.so", RTLD_LAZY), "run"))(count - 1);
+        }'
+    profiled --mpi=pmi2 ./host throwing
+    found "site iterate .*:4\)" ".*never returned, as after an exception.*"
+    profiled --mpi=pmi2 ./host
+    run ! grep "never returned" report
+}
+
 @test "from the start of recording to its end, a thread needs under 512 bytes more of its stack" {
     gcc -O1 -pthread -Wl,-z,now -x c -o deepest - <<<'
         #include <pthread.h>

@@ -30,6 +30,29 @@ because() {
         '"\(.ranks) \(.partial) \([.advice[] | select(contains("not profiled"))] | length)"'
 }
 
+@test "the step is not accused of a static tool that its prolog or epilog runs, but of its own" {
+    printf '#!/bin/sh\nbusybox true\n' >own && chmod +x own
+    LD_PRELOAD=$probe PROLOG_DOES='busybox true; sh -c "env -i true"' \
+        srun --variance --task-prolog="$PWD/own" --task-epilog="$PWD/own" sleep 0
+    not_profiled_because "as far as the probe could see, neither sleep nor" "$(last_job)"
+    srun --variance ./own
+    because "loaded into it (busybox)"
+}
+
+@test "under --multi-prog each task's own program is named" {
+    local mode
+    cp "$(command -v busybox)" busybox-1 && cp busybox-1 'busybox 0'
+    printf '%s\n' '# 0 true' "1  busybox-%t \\" ' true' "* './busybox 0' true" >tasks
+    for mode in 644 755; do
+        chmod "$mode" tasks
+        srun --variance --ntasks=2 --nodes=1 --multi-prog tasks
+        because "linked statically, so no library can be loaded into it (busybox 0, busybox-1)"
+        reports false "$(last_job)" '.not_profiled | contains("arrived")'
+    done
+    srun --variance echo '0 busybox'
+    not_profiled_because "as far as the probe could see, neither echo nor" "$(last_job)"
+}
+
 @test "a prolog is not accused of what a failed task leaves open" {
     run ! srun --variance ./missing
     because "could not be started" "(missing)"
