@@ -8,6 +8,7 @@
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
 
+#include <algorithm>
 #include <cstring>
 #include <string_view>
 
@@ -19,6 +20,26 @@ constinit std::atomic<int> permits = 0;
 
 // Otherwise the kernel's answer would tell nothing, and an inherited filter might forbid to ask.
 bool began_without_filter = false;
+
+// The loader has just shown that opening and reading a file are allowed.
+bool status_shows_no_filter() {
+    const RawFile status("/proc/self/status", O_RDONLY);
+    constexpr std::string_view line = "\nSeccomp:\t0";
+    std::array<char, 2048> text{};
+    // The list of groups comes earlier, and has any length.
+    for (std::size_t offset = 0;; offset += text.size() - line.size()) {
+        const long size = std::max(status.read(text.data(), text.size(), offset), 0L);
+        const bool is_found =
+            std::string_view(text.data(), size).find(line) != std::string_view::npos;
+        if (is_found || size < std::ssize(text)) {
+            return is_found;
+        }
+    }
+}
+
+bool kernel_reports_no_filter() {
+    return ::syscall(SYS_prctl, PR_GET_SECCOMP, 0L, 0L, 0L, 0L) == 0;
+}
 
 // By spinning, since there may be a filter already. That ends after about a second, since a permit
 // stays for good if its thread jumped out of a signal handler, or was left behind by fork.
@@ -67,21 +88,9 @@ Word wrap_syscall(Bound bound, Word number, Words... words) {
 
 } // namespace
 
-// From the file, since the loader has just shown that opening and reading are allowed.
+// An emulator may refuse the question, which would then pass for a filter's doing.
 void note_inherited_filter() {
-    const RawFile status("/proc/self/status", O_RDONLY);
-    std::array<char, 2048> text{};
-    constexpr std::string_view line = "\nSeccomp:\t0";
-    // The list of groups comes earlier, and has any length.
-    for (std::size_t offset = 0; status && !began_without_filter;) {
-        const long size = status.read(text.data(), text.size(), offset);
-        if (size <= static_cast<long>(line.size())) {
-            break;
-        }
-        began_without_filter =
-            std::string_view(text.data(), size).find(line) != std::string_view::npos;
-        offset += size - line.size();
-    }
+    began_without_filter = status_shows_no_filter() && kernel_reports_no_filter();
 }
 
 Wrapper seccomp_wrapper_for(const char* name) {
@@ -114,7 +123,7 @@ Permit::~Permit() {
 
 bool has_unseen_filter() {
     const KeepErrno keep;
-    if (!began_without_filter || ::syscall(SYS_prctl, PR_GET_SECCOMP, 0L, 0L, 0L, 0L) == 0) {
+    if (!began_without_filter || kernel_reports_no_filter()) {
         return false;
     }
     has_filter = true;
