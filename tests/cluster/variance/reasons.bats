@@ -42,7 +42,7 @@ because() {
 @test "under --multi-prog each task's own program is named" {
     local mode
     cp "$(command -v busybox)" busybox-1 && cp busybox-1 'busybox 0'
-    printf '%s\n' '# 0 true' "1  busybox-%t \\" ' true' "* './busybox 0' true" >tasks
+    printf '%s\n' '# 0 true' "1  busybox-%t tr\\" ue "* './busybox 0' true" >tasks
     for mode in 644 755; do
         chmod "$mode" tasks
         srun --variance --ntasks=2 --nodes=1 --multi-prog tasks

@@ -37,6 +37,12 @@ setup() {
         variance-filtered files by-prctl exec busybox echo ran
 }
 
+@test "a shell in a sandbox, with another root and a filter, says nothing of the preloads" {
+    { echo /bin/sh && ldd /bin/sh | grep -o '/[^ ]*'; } | xargs cp --parents --dereference --target-directory=.
+    run -0 srun --variance unshare --map-root-user variance-filtered root clone by-prctl exec /bin/sh -c 'echo ran'
+    [[ $output == ran ]]
+}
+
 @test "a program is profiled under an inherited filter, or if it only tries for one" {
     profiled variance-filtered prctl by-prctl exec variance-brief
     found "ranks 1" "partial false"

@@ -5,6 +5,7 @@
 //   try     only tries whether the kernel has filters
 //   thread  starts a thread that works until the program ends
 //   work    works at a semaphore for long enough to be recorded
+//   root    changes the root to the present folder
 //   exec    executes the remaining words
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -120,6 +121,10 @@ int main(int count, char** words) {
             }
         } else if (strcmp(word, "work") == 0) {
             work(rounds);
+        } else if (strcmp(word, "root") == 0) {
+            if (chroot(".") != 0) {
+                return EXIT_FAILURE;
+            }
         } else if (strcmp(word, "exec") == 0) {
             return execvp(words[index + 1], words + index + 1);
         } else if (set_filter(word) != 0) {
