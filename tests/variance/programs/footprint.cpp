@@ -22,7 +22,8 @@ template <int site>
 
 constexpr auto sites = []<int... site>(std::integer_sequence<int, site...>) {
     return std::array{send_from_site<site>...};
-}(std::make_integer_sequence<int, 100>());
+}
+(std::make_integer_sequence<int, 100>());
 
 long kilobytes_in_use() {
     std::ifstream status("/proc/self/status");
