@@ -11,6 +11,7 @@ namespace fathom::select {
 
 using Amount = std::int64_t;
 using ResourceId = std::uint32_t; // a position in the list of resources
+using NodeIndex = std::uint32_t;
 
 // One pool: "cpu", "gres/gpu", "license/power". Each partition may have pools of its own.
 struct Resource {

@@ -1,39 +1,33 @@
-// A history to replay: a machine, and jobs with the runtimes that they turned out to have.
+// A history to replay: a site, and jobs with the runtimes that they turned out to have.
 #pragma once
 
 #include "select/job.hpp"
-
-#include <string>
-#include <vector>
+#include "select/site/site.hpp"
 
 namespace fathom::select {
-
-using NodeIndex = std::uint32_t;
-
-struct Node {
-    std::string name;
-    Amounts capacity; // of each resource; one that no node has is a pool, like a license
-};
-
-struct Partition {
-    std::string name;
-    std::vector<NodeIndex> nodes;
-};
 
 struct PastJob {
     Job job;           // arrives at job.eligible
     Seconds runtime{}; // from 0 to job.limit
     std::string name;  // the job's id as the trace spells it
+
+    std::uint32_t nodes = 0; // the demand splits evenly over them; 0: any number
+    std::int32_t nice = 0;
+
+    // Positions in the site's lists. With no partition, the job may use any node.
+    std::uint32_t partition = none;
+    std::uint32_t association = none; // a user's
+    std::uint32_t qos = none;
+    std::uint32_t reservation = none;
+
+    std::uint32_t constraint = none; // a position in Workload::constraints
 };
 
 struct Workload {
-    std::vector<Resource> resources;
+    Site site;
     std::vector<PastJob> jobs;      // in order of arrival; job.id is the position here
     std::vector<std::string> users; // the name of each UserId
-
-    // Without nodes, every resource is one pool.
-    std::vector<Node> nodes;
-    std::vector<Partition> partitions;
+    std::vector<std::vector<NodeIndex>> constraints; // the nodes whose features meet each one
 };
 
 } // namespace fathom::select

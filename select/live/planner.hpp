@@ -1,4 +1,4 @@
-// One pass of the live planner: from a view of the cluster, through a policy, to priorities.
+// The planner: from views of Slurm, through a policy, to priorities.
 #pragma once
 
 #include "select/live/lifts.hpp"
@@ -9,31 +9,39 @@
 namespace fathom::live {
 
 struct Outcome {
-    std::vector<Lift> lifts;
-    std::unique_ptr<NodeTable> nodes; // for placement, if there are devices
-    bool wants_scheduling = false;    // some chosen job has not been tried yet
-    Plan plan;                        // its counts, resources and jobs
+    std::vector<Lift> lifts;       // one job may have one in each of its partitions
+    bool wants_scheduling = false; // some chosen job has not been tried yet
 };
 
 class Planner {
 public:
-    Planner(select::Policy& policy, Mode mode, Waits& waits)
-        : policy_(policy), acts_(mode == Mode::on), waits_(waits) {}
+    Planner(select::Policy& policy, Mode mode) : policy_(policy), acts_(mode == Mode::on) {}
 
-    Outcome pass(const View& view);
+    // Takes in what has changed, and lets the policy learn. A planner's first view must be whole,
+    // and so must the next after anything has thrown.
+    void observe(const View& view);
+
+    // For the view that was observed last, which must still be as it was but for its changes.
+    // Without `orders_all`, only as many jobs are put in order as get a lift.
+    const Outcome& decide(const View& view, bool orders_all);
+
+    // The counts, resources and jobs of the last decision, which must have ordered all.
+    Plan explain(const View& view, Waits& waits) const;
+
+    // For placement. It is of use only if it has devices, and can be copied.
+    [[nodiscard]] const NodeTable& nodes() const { return jobs_.nodes(); }
+
+    // Whether the job is pending or running, with a priority that is Fathom's to change.
+    [[nodiscard]] bool may_lift(std::uint32_t job_id) const;
 
 private:
-    void learn(const View& view, const Pools& pools);
-    void update_overdue(std::span<const Verdict> verdicts, NodeTable& nodes);
-    Plan explain(const View& view, const Pools& pools, std::span<const Verdict> verdicts);
-
     select::Policy& policy_;
     bool acts_;
-    Waits& waits_;
-    Attempts attempts_;
-    std::vector<std::uint32_t> overdue_;
+    KnownJobs jobs_;
     QueueModel model_;
     select::Decision decision_;
+    Arrangement arrangement_;
+    Outcome outcome_;
 };
 
 } // namespace fathom::live

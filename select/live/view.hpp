@@ -1,8 +1,11 @@
-// A copy of what slurmctld knows, taken under its locks and then read with none.
+// What Slurm tells the planner, whether it is the real one or the simulated one: the machine, and
+// the jobs that have changed since the last view.
 #pragma once
 
-#include "select/workload.hpp"
+#include "common/time.hpp"
+#include "select/resources.hpp"
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,19 +16,29 @@ namespace fathom::live {
 using select::Amount;
 using select::NodeIndex;
 
-// What is counted: a position in View::kinds, which only grows.
+// What is counted: a position in Machine::kinds, which only grows.
 using Kind = std::uint32_t;
 inline constexpr Kind node_kind = 0;
 inline constexpr Kind cpu_kind = 1;
 inline constexpr Kind memory_kind = 2;
 
 inline constexpr NodeIndex no_node = UINT32_MAX;
+inline constexpr std::uint32_t no_share = UINT32_MAX;
 
 // An amount on one node, or with no_node in all: a request, a license, a burst buffer.
 struct Use {
     Kind kind = 0;
     NodeIndex node = no_node;
     Amount amount = 0;
+
+    bool operator==(const Use&) const = default;
+};
+
+struct NodeView {
+    bool usable = true;       // up, and neither drained nor reserved
+    std::uint64_t weight = 0; // Slurm takes the lowest first: by Weight=, then by power state
+
+    bool operator==(const NodeView&) const = default;
 };
 
 struct PartitionView {
@@ -33,6 +46,35 @@ struct PartitionView {
     std::vector<NodeIndex> nodes; // ascending
     std::uint16_t tier = 0;
     bool managed = true; // fathom_partitions includes it
+
+    bool operator==(const PartitionView&) const = default;
+};
+
+struct Machine {
+    std::vector<std::string> kinds{"node", "cpu", "mem"};
+    std::vector<Use> capacities;
+    std::vector<NodeView> nodes;
+    std::vector<PartitionView> partitions; // it only grows
+    bool has_topology = false;             // it bears on which nodes go together
+
+    bool operator==(const Machine&) const = default;
+};
+
+// An account or a user in the tree of fair share. One with Fairshare=parent is its parent here.
+struct ShareView {
+    std::uint32_t parent = no_share; // a position in View::shares
+    double share = 0;                // its part of its own and its siblings' shares, from 0 to 1
+    double usage = 0;                // decayed, with that of all below it
+    double factor = 0;               // of a user: the fair-share factor, from 0 to 1
+};
+
+// The parts of a priority that are the site's decision: all but age, size and fair share. TRES
+// weights on CPUs, memory and nodes count as size. Each is as it goes into the sum.
+struct Standing {
+    enum Factor { qos, partition, association, site, nice, gres, licenses, count };
+    std::array<double, count> parts{};
+
+    bool operator==(const Standing&) const = default;
 };
 
 struct JobView {
@@ -41,7 +83,7 @@ struct JobView {
     std::uint32_t het_id = 0;
     std::uint32_t tasks = 1; // of an array: how many Slurm would let start
     std::uint32_t user = 0;
-    std::uint32_t partition = 0; // a position in View::partitions, which only grows
+    std::uint32_t partition = 0; // a position in Machine::partitions
     std::uint64_t name_hash = 0;
     Seconds limit{1};
     Timestamp submit;
@@ -50,13 +92,18 @@ struct JobView {
     Timestamp end;
     Timestamp evaluated; // when one of Slurm's schedulers last came to it
 
-    // Slurm's reason, if the job waits for anything but its turn and free resources.
+    // Slurm's reason, if the job waits for anything but its turn and free resources. The text must
+    // last for ever.
     std::string_view obstacle;
 
-    std::uint32_t priority = 0; // as stock Slurm has it
-    double standing = 0;        // the part of it that is not for age, size or fair share
-    double fair_share = 0;      // the part that is for fair share
-    bool over_share = false;    // its association, or one above, has used more than its share
+    std::uint32_t priority = 0;     // as stock Slurm has it
+    std::uint32_t share = no_share; // its association: a position in View::shares
+    Standing standing;
+
+    // Each class of jobs that can be preempted has a bit. This job may preempt one whose `prey` is
+    // among its `victims`.
+    std::uint64_t prey = 0;
+    std::uint64_t victims = 0;
 
     bool pinned = false;          // its priority is not Fathom's to change
     bool whole_nodes = false;     // it shares no node
@@ -73,7 +120,7 @@ struct JobView {
     std::uint32_t use_count = 0;
 };
 
-// Flat, so that copying the queue allocates nothing once the vectors have grown.
+// Flat, so that copying jobs allocates nothing once the vectors have grown.
 struct JobTable {
     std::vector<JobView> jobs;
     std::vector<Use> uses;
@@ -90,33 +137,52 @@ struct JobTable {
         return added;
     }
 
-    // Adds the entries of another table from `first` to before `end`.
-    void copy(const JobTable& other, std::size_t first, std::size_t end) {
-        for (const JobView& job : std::span(other.jobs).subspan(first, end - first)) {
-            const std::size_t first_use = uses.size();
-            uses.insert(uses.end(), other.uses_of(job).begin(), other.uses_of(job).end());
-            add(job, first_use);
-        }
-    }
-
     void clear() {
         jobs.clear();
         uses.clear();
     }
 };
 
+// A new stock priority of a pending job in one partition, where nothing else has changed.
+struct Rank {
+    std::uint32_t job_id = 0;
+    std::uint32_t partition = 0;
+    std::uint32_t priority = 0;
+};
+
+// The sender keeps one view, and brings it up to date for each pass.
 struct View {
     Timestamp now;
-    std::vector<std::string> kinds{"node", "cpu", "mem"};
-    std::vector<Use> capacities;
-    std::vector<bool> usable; // for each node: up, and neither drained nor reserved
-    std::vector<PartitionView> partitions;
 
+    Machine machine;
+    bool has_new_machine = true; // it may differ from the last view's
+
+    // Empty if fair share has no weight. A position keeps its meaning until a view is whole.
+    std::vector<ShareView> shares;
+    double share_weight = 0; // its part of the weights of age, size and fair share
+
+    // What is told of a job replaces all that was known of its id, and telling it again does no
+    // harm. The planner takes these in this order.
+    bool is_whole = true;            // it forgets each job that this view does not tell of
+    std::vector<std::uint32_t> gone; // neither pending nor running any more
     JobTable pending; // requests; a job is here once for each of its partitions, in a row
     JobTable running; // allocations
-    JobTable ended;   // the requests of jobs that have ended since the last view
+    std::vector<Rank> ranks;
+
+    JobTable ended; // the requests of jobs that have run their course since the last view
 
     bool releasing = false; // a job has just ended, and its epilog still holds its nodes
+
+    // After the planner has seen it.
+    void forget_changes() {
+        has_new_machine = false;
+        is_whole = false;
+        gone.clear();
+        pending.clear();
+        running.clear();
+        ranks.clear();
+        ended.clear();
+    }
 };
 
 // A pending job's priority in one partition, in place of the stock one.

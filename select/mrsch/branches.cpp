@@ -1,6 +1,6 @@
 #include "select/mrsch/branches.hpp"
 
-#include "select/replay/engine.hpp"
+#include "select/simulation/replay.hpp"
 
 #include <algorithm>
 

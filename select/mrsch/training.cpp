@@ -4,7 +4,7 @@
 #include "select/mrsch/generator.hpp"
 #include "select/mrsch/learner.hpp"
 #include "select/mrsch/mrsch.hpp"
-#include "select/replay/engine.hpp"
+#include "select/simulation/replay.hpp"
 
 #include <algorithm>
 #include <numeric>

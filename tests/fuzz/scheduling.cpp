@@ -2,8 +2,8 @@
 #include "select/live/ledger.hpp"
 #include "select/live/plan_file.hpp"
 #include "select/mrsch/model.hpp"
-#include "select/replay/engine.hpp"
-#include "select/replay/figures.hpp"
+#include "select/simulation/replay.hpp"
+#include "select/simulation/figures.hpp"
 #include "select/traces/trace.hpp"
 #include "tests/fuzz/parser.hpp"
 

@@ -3,7 +3,7 @@
 #include "select/mrsch/model.hpp"
 #include "select/mrsch/mrsch.hpp"
 #include "select/mrsch/training.hpp"
-#include "select/replay/figures.hpp"
+#include "select/simulation/figures.hpp"
 #include "tests/support/catch.hpp"
 
 #include <algorithm>

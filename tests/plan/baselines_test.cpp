@@ -1,5 +1,5 @@
 // EASY, the model of stock Slurm, the replay engine and its figures, on cases worked out on paper.
-#include "select/replay/figures.hpp"
+#include "select/simulation/figures.hpp"
 #include "tests/plan/scenes.hpp"
 
 namespace fathom::select::test {

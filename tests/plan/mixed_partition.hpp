@@ -1,7 +1,7 @@
 // A partition in which CPU-only and high-memory jobs compete with GPU jobs for the GPU nodes.
 #pragma once
 
-#include "select/replay/engine.hpp"
+#include "select/simulation/replay.hpp"
 
 #include <map>
 #include <random>

@@ -1,6 +1,6 @@
 // What must hold for every policy on every workload, checked on seeded random ones.
 #include "select/mrsch/generator.hpp"
-#include "select/replay/figures.hpp"
+#include "select/simulation/figures.hpp"
 #include "tests/plan/scenes.hpp"
 
 #include <map>

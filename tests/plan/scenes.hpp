@@ -1,7 +1,7 @@
 // Small machines and queues, written out job by job.
 #pragma once
 
-#include "select/replay/engine.hpp"
+#include "select/simulation/replay.hpp"
 #include "tests/support/catch.hpp"
 
 #include <deque>

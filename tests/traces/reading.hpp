@@ -1,7 +1,7 @@
 // Reads a trace that a test spells out, and sums it up as text that is easy to compare.
 #pragma once
 
-#include "select/replay/engine.hpp"
+#include "select/simulation/replay.hpp"
 #include "select/traces/trace.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/mutate.hpp"

@@ -6,7 +6,7 @@
 // plan_quality stranding: prints the GPU-hours that backfill and plan strand on a mixed partition.
 #include "common/text.hpp"
 #include "select/mrsch/generator.hpp"
-#include "select/replay/figures.hpp"
+#include "select/simulation/figures.hpp"
 #include "select/traces/trace.hpp"
 #include "tests/plan/mixed_partition.hpp"
 

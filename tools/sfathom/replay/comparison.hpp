@@ -1,7 +1,7 @@
 // The figures of several schedules side by side, for the terminal and the page alike.
 #pragma once
 
-#include "select/replay/figures.hpp"
+#include "select/simulation/figures.hpp"
 
 #include <span>
 #include <string>

@@ -1,7 +1,7 @@
 // The figures by which schedules are compared.
 #pragma once
 
-#include "select/replay/engine.hpp"
+#include "select/simulation/replay.hpp"
 
 namespace fathom::select {
 

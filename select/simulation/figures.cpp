@@ -1,4 +1,4 @@
-#include "select/replay/figures.hpp"
+#include "select/simulation/figures.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,0 +1,41 @@
+// Replays a workload on a simulated Slurm, alone or with the planner.
+#pragma once
+
+#include "select/policy.hpp"
+#include "select/workload.hpp"
+
+#include <functional>
+
+namespace fathom::simulation {
+
+// When each job of the workload began its last run.
+using Schedule = std::vector<Timestamp>;
+
+// A run that preemption cut short. The job was requeued if its last run began later.
+struct Preemption {
+    select::JobId job = 0;
+    Timestamp start;
+    Timestamp end;
+};
+
+struct History {
+    Schedule starts;
+    std::vector<Preemption> preemptions;
+};
+
+// Stock Slurm.
+Result<History> replay(const select::Workload& workload);
+
+// The site's priorities, but EASY in place of its schedulers: one reservation, at each event.
+Result<History> replay_easy(const select::Workload& workload);
+
+// With Fathom's planner. The policy learns each job's runtime only when the job ends.
+Result<History> replay(const select::Workload& workload, select::Policy& policy);
+
+// Each of them fails if a job never starts. This tells why one would not, even on the empty
+// machine, as a literal; it returns "" for a job that would. The workload needs no jobs yet, may
+// gain constraints and associations between calls, and must outlive the function.
+std::function<std::string_view(const select::PastJob&)>
+make_admission(const select::Workload& workload);
+
+} // namespace fathom::simulation
