@@ -2,6 +2,7 @@
 #include "plugins/slurm/priorities.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "plugins/slurm/factors.hpp"
 
@@ -31,88 +32,98 @@ bool Priorities::are_sticky() {
 }
 
 void Priorities::begin() {
-    std::erase_if(entries_, [&](const auto& entry) { return entry.second.seen != reading_; });
+    std::erase_if(entries_, [](const auto& entry) {
+        const job_record* job = find_job_record(entry.first);
+        return job == nullptr || !IS_JOB_PENDING(job) || !is_computed(*job);
+    });
     astray_.clear();
-    ++reading_;
+}
+
+Priorities::Entry* Priorities::entry_of(const job_record& job) {
+    if (const auto known = entries_.find(job.job_id); known != entries_.end()) {
+        return &known->second;
+    }
+    // A task that was split off its array has a copy of the array's priorities.
+    const auto array = entries_.find(job.array_job_id);
+    if (array == entries_.end() ||
+        std::ranges::count(array->second, job.priority, &Place::last_lift) == 0) {
+        return nullptr;
+    }
+    astray_.push_back(job.job_id);
+    return &entries_.emplace(job.job_id, Entry(array->second)).first->second;
 }
 
 std::uint32_t Priorities::stock_of(const job_record& job, const char* partition,
                                    std::uint32_t current) {
-    auto known = entries_.find(job.job_id);
-    if (known == entries_.end() && job.array_job_id != 0) {
-        // A task that was split off its array has a copy of the array's priority.
-        const auto array = entries_.find(job.array_job_id);
-        if (array != entries_.end() && array->second.last_lift == current) {
-            Entry copy = array->second;
-            copy.lifted = false;
-            known = entries_.emplace(job.job_id, copy).first;
-        }
-    }
-    if (known == entries_.end() || !is_computed(job)) {
+    Entry* entry = entry_of(job);
+    if (entry == nullptr || !is_computed(job)) {
         return current;
     }
-    Entry& entry = known->second;
-    entry.seen = reading_;
-    if (priorities_by_partition(job) != nullptr) {
-        if (entry.partition != partition) {
-            return current;
-        }
-        entry.stock = entry.lifted && current == entry.last_lift ? entry.stock : current;
+    const bool is_by_partition = priorities_by_partition(job) != nullptr;
+    const auto place =
+        is_by_partition ? std::ranges::find(*entry, partition, &Place::partition) : entry->begin();
+    if (place == entry->end()) {
+        return current;
+    }
+    if (is_by_partition) {
+        place->stock = place->lifted && current == place->last_lift ? place->stock : current;
     } else if (const auto sum = sum_of_factors(job)) {
-        entry.stock = only_increases() ? std::max(entry.stock, *sum) : *sum;
+        place->stock = only_increases() ? std::max(place->stock, *sum) : *sum;
     } else {
-        entry.stock += entry.nice - job.details->nice;
+        place->stock += place->nice - job.details->nice;
     }
-    entry.nice = job.details->nice;
-    if (current != (entry.lifted ? entry.last_lift : entry.stock)) {
+    place->nice = job.details->nice;
+    if (current != (place->lifted ? place->last_lift : place->stock)) {
         astray_.push_back(job.job_id);
     }
-    return entry.stock;
-}
-
-void Priorities::note_running(const job_record& job) {
-    const auto known = entries_.find(job.job_id);
-    if (known != entries_.end() && is_computed(job) && job.priority == known->second.last_lift &&
-        job.priority != known->second.stock) {
-        known->second.seen = reading_;
-        astray_.push_back(job.job_id);
-    }
+    return place->stock;
 }
 
 bool Priorities::differ_from(std::span<const live::Lift> lifts) const {
     return is_disturbed_ || !astray_.empty() || !std::ranges::equal(lifts, applied_);
 }
 
-void Priorities::put_back(job_record& job, Entry& entry) {
-    entry.lifted = false;
+void Priorities::put_back(job_record& job, Place& place) {
+    place.lifted = false;
     if (!is_computed(job)) {
         return;
     }
     if (priorities_by_partition(job) == nullptr) {
-        const bool is_ours = IS_JOB_PENDING((&job)) || job.priority == entry.last_lift;
-        job.priority = is_ours ? entry.stock : job.priority;
+        const bool is_ours = IS_JOB_PENDING((&job)) || job.priority == place.last_lift;
+        job.priority = is_ours ? place.stock : job.priority;
         return;
     }
     // Slurm copies the priority of each partition that it tries into the job's own.
-    for (std::uint32_t* priority : {priority_in(job, entry.partition), &job.priority}) {
-        if (priority != nullptr && *priority == entry.last_lift) {
-            *priority = entry.stock;
+    for (std::uint32_t* priority : {priority_in(job, place.partition), &job.priority}) {
+        if (priority != nullptr && *priority == place.last_lift) {
+            *priority = place.stock;
         }
     }
 }
 
 void Priorities::lift(job_record& job, const std::string& partition, std::uint32_t priority) {
-    std::uint32_t* place = priority_in(job, partition);
-    if (!IS_JOB_PENDING((&job)) || !is_computed(job) || place == nullptr) {
+    std::uint32_t* current = priority_in(job, partition);
+    if (!IS_JOB_PENDING((&job)) || !is_computed(job) || current == nullptr) {
         return;
     }
-    entries_[job.job_id] = {.partition = partition,
-                            .stock = *place,
-                            .nice = job.details->nice,
-                            .last_lift = priority,
-                            .lifted = true,
-                            .seen = reading_};
-    *place = priority;
+    Entry& entry = entries_[job.job_id];
+    // Under priority/basic a job has one priority for all its partitions. Each lift is as high as
+    // the job may go in that partition, so the lowest holds.
+    auto place = priorities_by_partition(job) != nullptr
+                     ? std::ranges::find(entry, partition, &Place::partition)
+                     : entry.begin();
+    if (place == entry.end()) {
+        place = entry.insert(place, {.partition = partition});
+    }
+    if (place->lifted) {
+        priority = std::min(priority, place->last_lift);
+    } else {
+        place->stock = *current;
+    }
+    place->nice = job.details->nice;
+    place->last_lift = priority;
+    place->lifted = true;
+    *current = priority;
 }
 
 void Priorities::apply(std::span<const live::Lift> lifts,
@@ -123,12 +134,11 @@ void Priorities::apply(std::span<const live::Lift> lifts,
         }
     };
     std::ranges::for_each(applied_, put_back_job, &live::Lift::job_id);
-    std::ranges::for_each(astray_, put_back_job);
-    astray_.clear();
+    std::ranges::for_each(std::exchange(astray_, {}), put_back_job);
+    std::ranges::for_each(lifts, put_back_job, &live::Lift::job_id);
     applied_.assign(lifts.begin(), lifts.end());
     for (const live::Lift& wanted : lifts) {
         if (job_record* job = find_job_record(wanted.job_id)) {
-            put_back_job(wanted.job_id);
             lift(*job, partitions[wanted.partition].name, wanted.priority);
         }
     }
@@ -136,19 +146,21 @@ void Priorities::apply(std::span<const live::Lift> lifts,
 }
 
 void Priorities::restore(job_record& job) {
-    if (const auto known = entries_.find(job.job_id); known != entries_.end()) {
+    if (Entry* entry = entry_of(job)) {
         is_disturbed_ = true;
-        put_back(job, known->second);
+        for (Place& place : *entry) {
+            put_back(job, place);
+        }
     }
 }
 
 void Priorities::restore_all() {
-    for (auto& [job_id, entry] : entries_) {
+    for (const auto& [job_id, entry] : entries_) {
         if (job_record* job = find_job_record(job_id)) {
             for_each_partition(*job, [&](const part_record_t& partition, std::uint32_t priority) {
                 stock_of(*job, partition.name, priority);
             });
-            put_back(*job, entry);
+            restore(*job);
         }
     }
     applied_.clear();

@@ -18,13 +18,12 @@ public:
     // Whether Slurm would keep a lift for ever, so that it belongs in the ledger.
     static bool are_sticky();
 
-    // Reading the queue, under the read lock: begin(), and then stock_of() or note_running() for
-    // each job that has ever been lifted, at least.
+    // Reading the queue, under the read lock: begin(), and then stock_of() for each pending job
+    // that has_lifted(), at least.
     void begin();
     [[nodiscard]] bool has_lifted(std::uint32_t job_id) const { return entries_.contains(job_id); }
     // What stock Slurm has in place of `current`, the pending job's priority in this partition.
     std::uint32_t stock_of(const job_record& job, const char* partition, std::uint32_t current);
-    void note_running(const job_record& job);
 
     // Whether apply() has anything to do.
     [[nodiscard]] bool differ_from(std::span<const live::Lift> lifts) const;
@@ -42,23 +41,23 @@ public:
 private:
     // Outlasts its lift: the backfill scheduler copies the queue, yields its locks, and later
     // writes the priorities that it copied back into the jobs.
-    struct Entry {
+    struct Place {
         std::string partition;
         std::uint32_t stock = 0;
         std::uint32_t nice = 0;
         std::uint32_t last_lift = 0;
         bool lifted = false;
-        std::uint64_t seen = 0;
     };
+    using Entry = std::vector<Place>;
 
-    static void put_back(job_record& job, Entry& entry);
+    Entry* entry_of(const job_record& job);
+    static void put_back(job_record& job, Place& place);
     void lift(job_record& job, const std::string& partition, std::uint32_t priority);
 
     std::unordered_map<std::uint32_t, Entry> entries_;
     std::vector<live::Lift> applied_;
     std::vector<std::uint32_t> astray_; // jobs whose priority is not what was last written
     bool is_disturbed_ = false; // a lift was taken back, perhaps from an array that has more tasks
-    std::uint64_t reading_ = 0;
 };
 
 } // namespace fathom::slurm

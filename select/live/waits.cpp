@@ -23,27 +23,36 @@ void Waits::Wait::end_spell(Timestamp end) {
     reason.clear();
 }
 
-void Waits::note_start(const JobView& job, Timestamp now) {
+void Waits::note_start(const JobView& job) {
+    auto own = pending_.extract(job.id);
     const auto [started, is_new] = started_.try_emplace(job.id);
-    if (is_new) {
-        if (auto own = pending_.extract(job.id)) {
-            started->second = std::move(own.mapped());
-        } else if (const auto array = pending_.find(job.array_id); array != pending_.end()) {
-            // A task gets a job id of its own only as it starts.
-            started->second = array->second;
-        }
-        started->second.end_spell(job.start);
+    if (own) {
+        started->second = std::move(own.mapped());
+    } else if (const auto array = pending_.find(job.array_id); is_new && array != pending_.end()) {
+        // A task gets a job id of its own only as it starts.
+        started->second = array->second;
     }
-    started->second.seen = now;
+    started->second.end_spell(job.start);
+    started->second.seen = Timestamp::max();
 }
 
 void Waits::observe(const View& view, std::span<const Sighting> pending) {
     const std::scoped_lock lock(mutex_);
+    if (view.is_whole) {
+        for (auto& [id, wait] : started_) {
+            wait.seen = std::min(wait.seen, view.now);
+        }
+    }
+    for (const std::uint32_t id : view.gone) {
+        if (const auto started = started_.find(id); started != started_.end()) {
+            started->second.seen = view.now;
+        }
+    }
     // An array's last task takes over its id, and with it what the others have to copy first.
     for (const bool heir : {false, true}) {
         for (const JobView& job : view.running.jobs) {
             if ((job.id == job.array_id) == heir) {
-                note_start(job, view.now);
+                note_start(job);
             }
         }
     }
@@ -68,7 +77,7 @@ void Waits::observe(const View& view, std::span<const Sighting> pending) {
     }
     if (view.now - tidied_ > keep) {
         tidied_ = view.now;
-        const auto is_gone = [&](const auto& entry) { return view.now - entry.second.seen > keep; };
+        const auto is_gone = [&](const auto& entry) { return entry.second.seen < view.now - keep; };
         std::erase_if(pending_, is_gone);
         std::erase_if(started_, is_gone);
     }

@@ -20,6 +20,7 @@ public:
         bool chosen = false;
     };
 
+    // For every view, with its changes, and all the jobs that are pending.
     void observe(const View& view, std::span<const Sighting> pending);
 
     // The note of a run that has ended, without its mode and policy. It is then forgotten.
@@ -30,12 +31,12 @@ private:
         ScheduleNote note;
         std::string reason; // of the spell that is going on
         Timestamp since;
-        Timestamp seen;
+        Timestamp seen; // the end of time while it runs
 
         void end_spell(Timestamp end);
     };
 
-    void note_start(const JobView& job, Timestamp now);
+    void note_start(const JobView& job);
 
     std::mutex mutex_;
     // Apart, since a requeued job may wait again before the record of its last run is spooled.
