@@ -103,8 +103,7 @@ Status read_lines(SlurmConf& conf, const Path& path, int depth) {
         if (trim(whole).empty()) {
             continue;
         }
-        ConfLine line{fmt::format("{}:{}", path.native(), first), std::string(trim(whole)), {}};
-        read_pairs(line);
+        ConfLine line = parse_conf_line(fmt::format("{}:{}", path.native(), first), whole);
         if (!line.starts_with("include")) {
             conf.lines.push_back(std::move(line));
         } else if (auto included = include(conf, line, depth); !included) {
@@ -140,6 +139,12 @@ const ConfLine* SlurmConf::line_of(std::string_view key) const {
 std::string_view SlurmConf::value_of(std::string_view key, std::string_view otherwise) const {
     const ConfLine* line = line_of(key);
     return line != nullptr ? *line->find(key) : otherwise;
+}
+
+ConfLine parse_conf_line(std::string place, std::string_view text) {
+    ConfLine line{std::move(place), std::string(trim(text)), {}};
+    read_pairs(line);
+    return line;
 }
 
 Result<SlurmConf> read_conf(const Path& path) {

@@ -34,6 +34,9 @@ struct SlurmConf {
                                             std::string_view otherwise = {}) const;
 };
 
+// One line that stands in no file.
+ConfLine parse_conf_line(std::string place, std::string_view text);
+
 // Follows Include lines.
 Result<SlurmConf> read_conf(const Path& path);
 

@@ -5,8 +5,11 @@
 #include <functional>
 #include <map>
 
-namespace fathom::select {
+namespace fathom::simulation {
 namespace {
+
+using select::PastJob;
+using select::Workload;
 
 constexpr Seconds slowdown_floor{10};
 
@@ -42,7 +45,9 @@ private:
 
 class Tally {
 public:
-    void add(Seconds wait, Seconds runtime) {
+    void add(const Fate& fate) {
+        const auto [wait, runtime, preemptions] = fate;
+        preemptions_ += preemptions;
         waits_.push_back(wait);
         mean_.add(wait, 1);
         slowdowns_ +=
@@ -58,55 +63,68 @@ public:
                 .p95 = percentile(waits_, 0.95),
                 .p99 = percentile(waits_, 0.99),
                 .longest = std::ranges::max(waits_),
-                .slowdown = slowdowns_ / static_cast<double>(waits_.size())};
+                .slowdown = slowdowns_ / static_cast<double>(waits_.size()),
+                .preemptions = preemptions_};
     }
 
 private:
     std::vector<Seconds> waits_;
     WeightedMean mean_;
     double slowdowns_ = 0;
+    std::size_t preemptions_ = 0;
 };
 
-void add_utilisation(const Workload& workload, const Schedule& schedule, Figures& figures) {
+void add_utilisation(const Workload& workload, const History& history, std::span<const Fate> fates,
+                     Figures& figures) {
+    const auto& resources = workload.site.resources;
     const Timestamp last_arrival = workload.jobs.back().job.eligible;
     const Seconds span = std::max(last_arrival - workload.jobs.front().job.eligible, Seconds(1));
+    const auto add_run = [&](const select::Job& job, Timestamp start, Seconds runtime) {
+        const double part =
+            RealSeconds(std::clamp(last_arrival - start, Seconds(0), runtime)) / span;
+        figures.dominant_utilisation += part * dominant_share(job.demand, resources);
+        for (const select::Need& need : job.demand) {
+            figures.utilisation[need.resource] += part * share_of(need, resources);
+        }
+    };
     for (const PastJob& past : workload.jobs) {
-        const Seconds ran =
-            std::clamp(last_arrival - schedule[past.job.id], Seconds(0), past.runtime);
-        const double part = RealSeconds(ran) / span;
-        figures.dominant_utilisation += part * dominant_share(past.job.demand, workload.resources);
-        for (const Need& need : past.job.demand) {
-            figures.utilisation[need.resource] += part * share_of(need, workload.resources);
+        add_run(past.job, history.starts[past.job.id], fates[past.job.id].runtime);
+    }
+    for (const auto& [job, start, end] : history.preemptions) {
+        if (start < history.starts[job]) {
+            add_run(workload.jobs[job].job, start, end - start);
         }
     }
+}
+
+double size_of(const PastJob& past, const Workload& workload) {
+    return dominant_share(past.job.demand, workload.site.resources);
 }
 
 double size_of_widest(const Workload& workload) {
     std::vector<double> sizes;
     sizes.reserve(workload.jobs.size());
     for (const PastJob& past : workload.jobs) {
-        sizes.push_back(dominant_share(past.job.demand, workload.resources));
+        sizes.push_back(size_of(past, workload));
     }
     return percentile(sizes, 0.99);
 }
 
-void add_waits(const Workload& workload, const Schedule& schedule, Figures& figures) {
+void add_waits(const Workload& workload, std::span<const Fate> fates, Figures& figures) {
     const double wide = size_of_widest(workload);
     Tally all;
     WeightedMean widest;
     WeightedMean by_area;
     std::map<const SizeClass*, Tally> by_size;
-    std::map<UserId, Tally> by_user;
     for (const PastJob& past : workload.jobs) {
-        const Seconds wait = schedule[past.job.id] - past.job.eligible;
-        const double size = dominant_share(past.job.demand, workload.resources);
+        const Fate& fate = fates[past.job.id];
+        const double size = size_of(past, workload);
         const SizeClass& size_class =
             *std::ranges::lower_bound(size_classes, std::min(size, 1.0), {}, &SizeClass::up_to);
-        all.add(wait, past.runtime);
-        widest.add(wait, size >= wide ? 1 : 0);
-        by_area.add(wait, size * RealSeconds(past.runtime).count());
-        by_size[&size_class].add(wait, past.runtime);
-        by_user[past.job.user].add(wait, past.runtime);
+        all.add(fate);
+        widest.add(fate.wait, size >= wide ? 1 : 0);
+        by_area.add(fate.wait, size * RealSeconds(fate.runtime).count());
+        by_size[&size_class].add(fate);
     }
     figures.all = all.sum_up("all");
     figures.widest_wait = widest.value();
@@ -114,22 +132,72 @@ void add_waits(const Workload& workload, const Schedule& schedule, Figures& figu
     for (auto& [size_class, tally] : by_size) {
         figures.by_size.push_back(tally.sum_up(size_class->label));
     }
-    for (auto& [user, tally] : by_user) {
-        const bool known = user < workload.users.size();
-        figures.by_user.push_back(tally.sum_up(known ? workload.users[user] : "(unknown)"));
+}
+
+// Groups the jobs by the name of the part that each one has in a list.
+template <typename Position, typename Part, typename Name>
+std::vector<Waits> waits_by(const Workload& workload, std::span<const Fate> fates,
+                            Position position, const std::vector<Part>& parts, Name name) {
+    std::map<std::string_view, Tally> tallies;
+    std::vector<Tally*> tally_of(parts.size() + 1);
+    for (const PastJob& past : workload.jobs) {
+        const auto part = std::min<std::size_t>(std::invoke(position, past), parts.size());
+        if (tally_of[part] == nullptr) {
+            const bool known = part < parts.size();
+            tally_of[part] =
+                &tallies[known ? std::string_view(std::invoke(name, parts[part])) : "(unknown)"];
+        }
+        tally_of[part]->add(fates[past.job.id]);
     }
-    std::ranges::stable_sort(figures.by_user, std::greater<>(), &Waits::jobs);
+    std::vector<Waits> groups;
+    groups.reserve(tallies.size());
+    for (auto& [label, tally] : tallies) {
+        groups.push_back(tally.sum_up(std::string(label)));
+    }
+    std::ranges::stable_sort(groups, std::greater<>(), &Waits::jobs);
+    return groups;
+}
+
+void add_groups(const Workload& workload, std::span<const Fate> fates, Figures& figures) {
+    const select::Site& site = workload.site;
+    const auto user_of = [](const PastJob& past) { return past.job.user; };
+    figures.by_user = waits_by(workload, fates, user_of, workload.users, std::identity());
+    figures.by_account = waits_by(workload, fates, &PastJob::association, site.associations,
+                                  &select::Association::account);
+    figures.by_partition =
+        waits_by(workload, fates, &PastJob::partition, site.partitions, &select::Partition::name);
+    figures.by_qos = waits_by(workload, fates, &PastJob::qos, site.qos, &select::Qos::name);
 }
 
 } // namespace
 
-Figures figures_of(const Workload& workload, const Schedule& schedule) {
-    Figures figures{.utilisation = std::vector<double>(workload.resources.size())};
+std::vector<Fate> fates_of(const Workload& workload, const History& history) {
+    std::vector<Fate> fates;
+    fates.reserve(workload.jobs.size());
+    for (const PastJob& past : workload.jobs) {
+        fates.push_back({history.starts[past.job.id] - past.job.eligible, past.runtime});
+    }
+    for (const auto& [job, start, end] : history.preemptions) {
+        Fate& fate = fates[job];
+        ++fate.preemptions;
+        if (start < history.starts[job]) {
+            fate.wait -= end - start;
+        } else if (end > start) {
+            fate.runtime = end - start;
+        }
+    }
+    return fates;
+}
+
+Figures figures_of(const Workload& workload, const History& history) {
+    Figures figures{.utilisation = std::vector<double>(workload.site.resources.size())};
     if (!workload.jobs.empty()) {
-        add_waits(workload, schedule, figures);
-        add_utilisation(workload, schedule, figures);
+        const std::vector<Fate> fates = fates_of(workload, history);
+        add_waits(workload, fates, figures);
+        add_groups(workload, fates, figures);
+        add_utilisation(workload, history, fates, figures);
     }
     return figures;
 }
 
-} // namespace fathom::select
+} // namespace fathom::simulation

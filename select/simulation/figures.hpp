@@ -3,7 +3,7 @@
 
 #include "select/simulation/replay.hpp"
 
-namespace fathom::select {
+namespace fathom::simulation {
 
 // How a set of jobs fared.
 struct Waits {
@@ -15,9 +15,11 @@ struct Waits {
     Seconds p99{};
     Seconds longest{};
     double slowdown = 0; // the mean of (wait + runtime) / max(runtime, 10 s), each at least 1
+    std::size_t preemptions = 0;
 };
 
-// A job's size is its dominant share. Utilisation runs from the first arrival to the last.
+// A job's size is its dominant share. Utilisation runs from the first arrival to the last, and
+// counts the runs that preemption cut short.
 struct Figures {
     Waits all;
     RealSeconds widest_wait{};       // the mean over the largest 1% of jobs
@@ -25,9 +27,23 @@ struct Figures {
     std::vector<double> utilisation; // of each resource, from 0 to 1
     double dominant_utilisation = 0; // each job counted at its size, so it can exceed 1
     std::vector<Waits> by_size;      // the smallest class first, without the empty ones
-    std::vector<Waits> by_user;      // those with the most jobs first
+
+    // Those with the most jobs first.
+    std::vector<Waits> by_user;
+    std::vector<Waits> by_account;
+    std::vector<Waits> by_partition;
+    std::vector<Waits> by_qos;
 };
 
-Figures figures_of(const Workload& workload, const Schedule& schedule);
+struct Fate {
+    Seconds wait{};    // until its last run began, but for the time that it ran before
+    Seconds runtime{}; // of its last run
+    std::uint32_t preemptions = 0;
+};
 
-} // namespace fathom::select
+// Of each job.
+std::vector<Fate> fates_of(const select::Workload& workload, const History& history);
+
+Figures figures_of(const select::Workload& workload, const History& history);
+
+} // namespace fathom::simulation

@@ -144,7 +144,9 @@ struct Site {
     bool enforces_limits = true;
     std::vector<std::string> managed; // fathom_partitions
 
-    std::vector<std::string> unmodelled; // settings that bear on scheduling, and are left out
+    std::string scheduler_parameters;     // as written, for the fathom_* among them
+    std::vector<std::string> named_pools; // by --capacity, so a trace that lacks one is a mistake
+    std::vector<std::string> unmodelled;  // settings that bear on scheduling, and are left out
 };
 
 } // namespace fathom::select

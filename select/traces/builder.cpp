@@ -1,5 +1,7 @@
 #include "select/traces/builder.hpp"
 
+#include "select/site/inventory.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -19,21 +21,12 @@ void Entry::ask(std::optional<ResourceId> resource, Amount amount) {
     }
 }
 
-TraceBuilder::TraceBuilder(Machine machine, const Lines& lines)
-    : machine_(std::move(machine)), lines_(lines) {
-    if (!machine_.nodes.empty()) {
-        for (Node& node : machine_.nodes) {
-            node.capacity.resize(machine_.resources.size());
-        }
-        layout_.emplace(Workload{.resources = machine_.resources,
-                                 .nodes = machine_.nodes,
-                                 .partitions = machine_.partitions});
-    }
-}
+TraceBuilder::TraceBuilder(Site site, const Lines& lines)
+    : lines_(lines), trace_{.workload = {.site = std::move(site)}} {}
 
 std::optional<ResourceId> TraceBuilder::resource(const std::string& name) {
-    const auto id = machine_.find(name);
-    if (id || mentioned_.size() < Machine::most_resources) {
+    const auto id = find_resource(site_, name);
+    if (id || mentioned_.size() < most_resources) {
         mentioned_.insert(name);
     }
     return id;
@@ -61,16 +54,16 @@ UserId TraceBuilder::user_named(std::string_view name) {
 
 // On simulated nodes, a job that counts its CPUs shares its nodes with others. A job that counts
 // only nodes takes them whole.
-void TraceBuilder::settle_nodes(Entry& entry, Job& job) {
-    job.nodes = static_cast<std::uint32_t>(std::clamp<Amount>(entry.nodes, 0, UINT32_MAX));
-    if (std::ranges::count(entry.demand, machine_.find("cpu"), &Need::resource) > 0) {
-        const auto node = machine_.find("node");
+void TraceBuilder::settle_nodes(Entry& entry, PastJob& past) {
+    past.nodes = static_cast<std::uint32_t>(std::clamp<Amount>(entry.nodes, 0, UINT32_MAX));
+    if (std::ranges::count(entry.demand, find_resource(site_, "cpu"), &Need::resource) > 0) {
+        const auto node = find_resource(site_, "node");
         std::erase_if(entry.demand, [&](const Need& need) { return need.resource == node; });
     }
-    const auto& partitions = machine_.partitions;
+    const auto& partitions = site_.partitions;
     const auto partition = std::ranges::find(partitions, entry.partition, &Partition::name);
     if (partition != partitions.end()) {
-        job.partition = static_cast<std::uint32_t>(partition - partitions.begin());
+        past.partition = static_cast<std::uint32_t>(partition - partitions.begin());
     } else if (!entry.partition.empty()) {
         remark(trace_.adjusted, "partition not in slurm.conf, so free to use any node");
     }
@@ -96,72 +89,51 @@ Status TraceBuilder::add(Entry entry) {
         return lines_.blame(
             fmt::format("past the limit of {} jobs: split the trace by date", Trace::most_jobs));
     }
-    Job job{.eligible = entry.submit, .kind = entry.kind};
-    if (layout_) {
-        settle_nodes(entry, job);
+    if (!admission_) {
+        for (Node& node : site_.nodes) {
+            node.capacity.resize(site_.resources.size());
+        }
+        admission_ = simulation::make_admission(trace_.workload);
     }
-    job.demand = std::move(entry.demand);
-    if (std::ranges::any_of(job.demand, [&](const Need& need) {
-            return need.amount > machine_.resources[need.resource].capacity;
-        })) {
+    PastJob past{.job = {.eligible = entry.submit, .kind = entry.kind}};
+    if (!site_.nodes.empty()) {
+        settle_nodes(entry, past);
+    }
+    std::ranges::sort(entry.demand, {}, &Need::resource);
+    past.job.demand = std::move(entry.demand);
+    if (!fits(past.job.demand, capacities(site_.resources))) {
         skip("larger than the machine");
         return {};
     }
-    if (layout_ && !layout_->could_ever_place(job)) {
-        skip("fits on no nodes of its partition");
+    past.association = accounts_.association_of(entry.account, entry.user);
+    past.qos = accounts_.qos_named(entry.qos);
+    if (const std::string_view obstacle = admission_(past); !obstacle.empty()) {
+        skip(obstacle);
         return {};
     }
-    job.limit = settle_limit(entry);
-    job.user = user_named(entry.user);
-    kept_.push_back({{std::move(job), entry.runtime, std::string(entry.id)}, entry.start});
+    past.job.limit = settle_limit(entry);
+    past.job.user = user_named(entry.user);
+    past.runtime = entry.runtime;
+    past.name = entry.id;
+    kept_.push_back({std::move(past), entry.start});
     return {};
 }
 
 Status TraceBuilder::check_resources() const {
     std::vector<std::string> names;
     std::ranges::transform(mentioned_, std::back_inserter(names), excerpt);
-    if (machine_.resources.empty()) {
+    if (site_.resources.empty()) {
         return fail("the trace does not say how large the machine is: give --nodes slurm.conf, or "
                     "--capacity with an amount for some of {}",
                     fmt::join(names, ", "));
     }
-    for (const std::string& name : machine_.required) {
+    for (const std::string& name : site_.named_pools) {
         if (!mentioned_.contains(name)) {
             return fail("--capacity names {}, but the trace has only {}", excerpt(name),
                         fmt::join(names, ", "));
         }
     }
     return {};
-}
-
-// A slurm.conf has resources that no job of the trace asks for. Nobody wants their figures.
-void TraceBuilder::keep_used_resources() {
-    Workload& workload = trace_.workload;
-    std::vector<bool> used(machine_.resources.size());
-    for (const PastJob& past : workload.jobs) {
-        for (const Need& need : past.job.demand) {
-            used[need.resource] = true;
-        }
-    }
-    std::vector<ResourceId> renumbered(used.size());
-    for (const Node& node : machine_.nodes) {
-        workload.nodes.push_back({node.name, {}});
-    }
-    for (ResourceId id = 0; id < used.size(); ++id) {
-        if (!used[id]) {
-            continue;
-        }
-        renumbered[id] = static_cast<ResourceId>(workload.resources.size());
-        workload.resources.push_back(machine_.resources[id]);
-        for (NodeIndex node = 0; node < workload.nodes.size(); ++node) {
-            workload.nodes[node].capacity.push_back(machine_.nodes[node].capacity[id]);
-        }
-    }
-    for (PastJob& past : workload.jobs) {
-        for (Need& need : past.job.demand) {
-            need.resource = renumbered[need.resource];
-        }
-    }
 }
 
 Result<Trace> TraceBuilder::finish() {
@@ -192,13 +164,12 @@ Result<Trace> TraceBuilder::finish() {
             trace_.recorded_starts.push_back(*start);
         }
     }
-    workload.partitions = std::move(machine_.partitions);
-    keep_used_resources();
-    if (workload.resources.empty()) {
+    if (std::ranges::all_of(workload.jobs,
+                            [](const PastJob& past) { return past.job.demand.empty(); })) {
         return fail("no job asks for any resource that the machine has");
     }
     std::ranges::copy_if(mentioned_, std::back_inserter(trace_.ignored),
-                         [&](const std::string& name) { return !machine_.find(name); });
+                         [&](const std::string& name) { return !find_resource(site_, name); });
     return std::move(trace_);
 }
 

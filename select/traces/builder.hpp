@@ -1,8 +1,9 @@
 // Turns the records of any format into a workload for one machine, and counts what it leaves out.
 #pragma once
 
-#include "select/placement/layout.hpp"
-#include "select/traces/lines.hpp"
+#include "select/simulation/replay.hpp"
+#include "select/text/lines.hpp"
+#include "select/traces/accounts.hpp"
 #include "select/traces/trace.hpp"
 
 #include <set>
@@ -20,6 +21,8 @@ struct Entry {
     std::string_view user;        // empty: unknown, as for the partition
     std::uint64_t kind = 0;
     std::string_view partition;
+    std::string_view account;
+    std::string_view qos;
     Amount nodes = 0;
     Demand demand;
 
@@ -29,9 +32,9 @@ struct Entry {
 
 class TraceBuilder {
 public:
-    TraceBuilder(Machine machine, const Lines& lines);
+    TraceBuilder(Site site, const Lines& lines);
 
-    [[nodiscard]] Machine& machine() { return machine_; }
+    [[nodiscard]] Site& site() { return site_; }
 
     // The machine's resource of this name, as resource_name() gives it. Notes that the trace
     // speaks of it.
@@ -51,16 +54,16 @@ private:
     };
 
     void remark(std::vector<Remark>& remarks, std::string_view what) const;
-    void settle_nodes(Entry& entry, Job& job);
+    void settle_nodes(Entry& entry, PastJob& past);
     Seconds settle_limit(Entry& entry);
     UserId user_named(std::string_view name);
     [[nodiscard]] Status check_resources() const;
-    void keep_used_resources();
 
-    Machine machine_;
-    std::optional<Layout> layout_; // where nodes are simulated
     const Lines& lines_;
     Trace trace_;
+    Site& site_ = trace_.workload.site;
+    Accounts accounts_{site_};
+    std::function<std::string_view(const PastJob&)> admission_; // made once the site is whole
     std::vector<Kept> kept_;
     std::set<std::string> mentioned_;
     std::unordered_map<std::string, UserId> users_;

@@ -2,7 +2,7 @@
 #include "select/traces/formats.hpp"
 
 #include "select/job_kind.hpp"
-#include "select/traces/values.hpp"
+#include "select/text/values.hpp"
 
 #include <algorithm>
 
@@ -14,10 +14,11 @@ struct CsvColumns {
         : job(header.find({"job", "jobid", "id"})), submit(header.find({"submit", "submittime"})),
           runtime(header.find({"runtime"})), limit(header.find({"limit", "timelimit", "walltime"})),
           user(header.find({"user"})), job_name(header.find({"name", "jobname"})),
-          partition(header.find({"partition"})) {}
+          partition(header.find({"partition"})), account(header.find({"account"})),
+          qos(header.find({"qos"})) {}
 
     [[nodiscard]] bool include(std::size_t column) const {
-        const auto all = {job, submit, runtime, limit, user, job_name, partition};
+        const auto all = {job, submit, runtime, limit, user, job_name, partition, account, qos};
         return std::ranges::count(all, Column(column)) > 0;
     }
 
@@ -28,6 +29,8 @@ struct CsvColumns {
     Column user;
     Column job_name;
     Column partition;
+    Column account;
+    Column qos;
 };
 
 class CsvReader {
@@ -114,7 +117,9 @@ private:
         Entry entry{.id = field_in(fields_, columns_.job),
                     .user = field_in(fields_, columns_.user),
                     .kind = kind_of(field_in(fields_, columns_.job_name)),
-                    .partition = field_in(fields_, columns_.partition)};
+                    .partition = field_in(fields_, columns_.partition),
+                    .account = field_in(fields_, columns_.account),
+                    .qos = field_in(fields_, columns_.qos)};
         entry.submit = value(columns_.submit, "seconds or YYYY-MM-DDTHH:MM:SS",
                              [&](std::string_view text) { return calendar_.parse(text); });
         entry.runtime = value(columns_.runtime, "seconds or [D-]HH:MM:SS", parse_elapsed);

@@ -1,9 +1,9 @@
 // For each format of trace: how to know it by its first lines, and how to read the rest.
 #pragma once
 
+#include "select/text/lines.hpp"
+#include "select/text/table.hpp"
 #include "select/traces/builder.hpp"
-#include "select/traces/lines.hpp"
-#include "select/traces/table.hpp"
 
 namespace fathom::select {
 

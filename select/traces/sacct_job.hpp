@@ -1,9 +1,9 @@
 // What one row of `sacct -P` says of a job, whichever columns the site chose to print.
 #pragma once
 
+#include "select/text/table.hpp"
+#include "select/text/values.hpp"
 #include "select/traces/builder.hpp"
-#include "select/traces/table.hpp"
-#include "select/traces/values.hpp"
 
 #include <variant>
 

@@ -2,7 +2,8 @@
 #include "select/traces/formats.hpp"
 
 #include "common/text.hpp"
-#include "select/traces/values.hpp"
+#include "select/site/inventory.hpp"
+#include "select/text/values.hpp"
 
 #include <algorithm>
 #include <array>
@@ -159,10 +160,10 @@ bool is_swf_record(std::string_view line) {
 
 Status read_swf(std::string_view first_record, const SwfHeader& header, Lines& lines,
                 TraceBuilder& builder) {
-    Machine& machine = builder.machine();
+    Site& site = builder.site();
     if (const auto cpus = header.processors ? header.processors : header.nodes;
-        cpus && !machine.find("cpu")) {
-        if (const auto added = machine.add("cpu", *cpus); !added) {
+        cpus && !find_resource(site, "cpu")) {
+        if (const auto added = add_resource(site, "cpu", *cpus); !added) {
             return failure_of(added);
         }
     }

@@ -43,12 +43,12 @@ Status read_any_format(Lines& lines, TraceBuilder& builder) {
 
 } // namespace
 
-Result<Trace> read_trace(const Path& path, Machine machine) {
+Result<Trace> read_trace(const Path& path, Site site) {
     auto lines = Lines::open(path);
     if (!lines) {
         return failure_of(lines);
     }
-    TraceBuilder builder(std::move(machine), *lines);
+    TraceBuilder builder(std::move(site), *lines);
     const Status read = read_any_format(*lines, builder);
     if (!lines->status() || !read) {
         return failure_of(lines->status() ? read : lines->status());

@@ -1,7 +1,7 @@
 // Reads a history of jobs, in whichever of the three formats it comes.
 #pragma once
 
-#include "select/traces/machine.hpp"
+#include "select/site/reading.hpp"
 #include "select/workload.hpp"
 
 namespace fathom::select {
@@ -23,8 +23,8 @@ struct Trace {
     std::vector<std::string> ignored; // columns and resources that the machine does not have
 };
 
-// A machine with no resources stands for the one that the trace's header describes.
-Result<Trace> read_trace(const Path& path, Machine machine);
+// A site with no resources stands for the one that the trace's header describes.
+Result<Trace> read_trace(const Path& path, Site site);
 
 // Makes the jobs arrive `factor` times as fast, counting from the first.
 void scale_arrivals(Trace& trace, double factor);

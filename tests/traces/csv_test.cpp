@@ -1,5 +1,5 @@
 // The plain CSV, and what all formats share.
-#include "select/traces/lines.hpp"
+#include "select/text/lines.hpp"
 #include "tests/traces/reading.hpp"
 
 namespace fathom::test {

@@ -18,6 +18,7 @@ namespace {
 constexpr Flag flags[] = {
     capacity_flag,
     nodes_flag,
+    set_flag,
     arrivals_flag,
     {"policy", '\0', "NAME", "plan (the default), mrsch, easy or backfill"},
     {"compare", '\0', "", "Show every policy, with ratios to backfill, the model of stock Slurm"},
@@ -60,8 +61,14 @@ std::vector<std::string> policies_to_run(const std::string& chosen, bool compare
 
 Result<Outcome> run_policy(const select::Workload& workload, const std::string& name,
                            const select::PolicyOptions& options) {
+    if (name == "backfill") {
+        return outcome_of(workload, simulation::replay(workload), name);
+    }
+    if (name == "easy") {
+        return outcome_of(workload, simulation::replay_easy(workload), name);
+    }
     return make_policy(name, options).and_then([&](const auto& policy) {
-        return outcome_of(workload, *policy, name);
+        return outcome_of(workload, simulation::replay(workload, *policy), name);
     });
 }
 
@@ -85,7 +92,7 @@ Result<std::vector<Outcome>> run_policies(const select::Workload& workload,
     return outcomes;
 }
 
-std::string schedule_csv(const select::Workload& workload, const select::Schedule& schedule) {
+std::string schedule_csv(const select::Workload& workload, const simulation::Schedule& schedule) {
     std::string csv = "job,start,submit,end,wait\n";
     for (const select::PastJob& past : workload.jobs) {
         const Seconds start = schedule[past.job.id].time_since_epoch();
@@ -102,8 +109,8 @@ Status report(const Arguments& arguments, const select::Trace& trace,
     const select::Workload& workload = trace.workload;
     const bool compare = compares(arguments);
     if (compare && !trace.recorded_starts.empty()) {
-        outcomes.push_back(
-            {"as recorded", trace.recorded_starts, figures_of(workload, trace.recorded_starts)});
+        const simulation::History recorded{trace.recorded_starts};
+        outcomes.push_back({"as recorded", recorded, figures_of(workload, recorded)});
     }
     std::vector<Section> sections = summary_of(workload, outcomes);
     if (compare) {
@@ -140,7 +147,7 @@ Result<int> run_replay(const Arguments& arguments) {
     if (const auto path = arguments.value("schedule")) {
         const auto outcome = std::ranges::find(*outcomes, chosen, &Outcome::policy);
         const Status written =
-            write_output(*path, schedule_csv(trace->workload, outcome->schedule));
+            write_output(*path, schedule_csv(trace->workload, outcome->history.starts));
         if (!written) {
             return failure_of(written);
         }

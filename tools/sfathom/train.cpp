@@ -24,6 +24,7 @@ constexpr Flag flags[] = {
     {"output", 'o', "FILE", "Where to write the model (required)"},
     capacity_flag,
     nodes_flag,
+    set_flag,
     arrivals_flag,
     {"episodes", '\0', "N", "How many stretches of 2,000 jobs to learn from (default 300)"},
     {"seed", '\0', "N", "The same seed gives the same model (default 1)"},
@@ -89,13 +90,13 @@ Result<Lessons> lessons_of(const Arguments& arguments) {
 }
 
 Status score(const Workload& held_out, const Network& before, const Network& after) {
-    const auto easy = select::make_policy("easy", {}).value();
     select::MrschPolicy untrained(before, std::nullopt);
     select::MrschPolicy trained(after, std::nullopt);
     std::vector<Outcome> outcomes;
     for (const auto& outcome :
-         {outcome_of(held_out, *easy, "easy"), outcome_of(held_out, untrained, "before"),
-          outcome_of(held_out, trained, "after")}) {
+         {outcome_of(held_out, simulation::replay_easy(held_out), "easy"),
+          outcome_of(held_out, simulation::replay(held_out, untrained), "before"),
+          outcome_of(held_out, simulation::replay(held_out, trained), "after")}) {
         if (!outcome) {
             return failure_of(outcome);
         }

@@ -93,7 +93,7 @@ std::string wait_chart(const select::Workload& workload, std::span<const Outcome
     for (const Outcome& outcome : outcomes) {
         Curve& curve = curves.emplace_back(points);
         for (const select::PastJob& past : workload.jobs) {
-            const RealSeconds wait = outcome.schedule[past.job.id] - past.job.eligible;
+            const RealSeconds wait = outcome.history.starts[past.job.id] - past.job.eligible;
             if (wait.count() > 1) {
                 const double last_passed = std::ceil(place_of(wait.count()) * (points - 1)) - 1;
                 curve[static_cast<std::size_t>(last_passed)] += 100.0 / workload.jobs.size();
@@ -115,7 +115,7 @@ std::string queue_chart(const select::Workload& workload, std::span<const Outcom
         Curve& curve = curves.emplace_back(points);
         for (const select::PastJob& past : workload.jobs) {
             const double from = place_of(past.job.eligible);
-            const double to = place_of(outcome.schedule[past.job.id]);
+            const double to = place_of(outcome.history.starts[past.job.id]);
             for (auto point = static_cast<std::size_t>(from); point < to; ++point) {
                 curve[point] += std::min<double>(to, point + 1) - std::max<double>(from, point);
             }

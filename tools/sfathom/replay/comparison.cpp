@@ -11,8 +11,8 @@
 namespace fathom::cli {
 namespace {
 
-using select::Figures;
-using select::Waits;
+using simulation::Figures;
+using simulation::Waits;
 
 constexpr std::size_t most_users = 10;
 
@@ -40,10 +40,11 @@ Section by_group(std::string title, std::span<const Outcome> outcomes,
 
 } // namespace
 
-Result<Outcome> outcome_of(const select::Workload& workload, select::Policy& policy,
+Result<Outcome> outcome_of(const select::Workload& workload, Result<simulation::History> history,
                            const std::string& name) {
-    return replay(workload, policy).map([&](const select::Schedule& schedule) {
-        return Outcome{name, schedule, figures_of(workload, schedule)};
+    return history.map([&](simulation::History& replayed) {
+        Figures figures = figures_of(workload, replayed);
+        return Outcome{name, std::move(replayed), std::move(figures)};
     });
 }
 
@@ -67,9 +68,9 @@ std::vector<Section> summary_of(const select::Workload& workload,
     add("Mean bounded slowdown", Unit::number, [](const Figures& of) { return of.all.slowdown; });
 
     Section utilisation{"Utilisation", {}};
-    for (std::size_t id = 0; id < workload.resources.size(); ++id) {
+    for (std::size_t id = 0; id < workload.site.resources.size(); ++id) {
         utilisation.measures.push_back(
-            measure(workload.resources[id].name, Unit::percent, outcomes,
+            measure(workload.site.resources[id].name, Unit::percent, outcomes,
                     [&](const Figures& of) { return of.utilisation[id]; }));
     }
     return {waits, utilisation};

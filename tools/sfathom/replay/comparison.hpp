@@ -11,11 +11,11 @@ namespace fathom::cli {
 
 struct Outcome {
     std::string policy;
-    select::Schedule schedule;
-    select::Figures figures;
+    simulation::History history;
+    simulation::Figures figures;
 };
 
-Result<Outcome> outcome_of(const select::Workload& workload, select::Policy& policy,
+Result<Outcome> outcome_of(const select::Workload& workload, Result<simulation::History> history,
                            const std::string& name);
 
 enum class Unit { duration, number, percent };

@@ -11,16 +11,15 @@
 namespace fathom::cli {
 namespace {
 
-Result<select::Machine> machine_of(const Arguments& arguments) {
-    const auto conf = arguments.value("nodes");
-    auto machine = conf ? select::read_machine(*conf) : select::Machine();
-    if (machine) {
-        const Status added = add_pools(*machine, arguments.value("capacity").value_or(""));
-        if (!added) {
-            return fail("--capacity: {}", added.error().message);
+select::SiteSources sources_of(const Arguments& arguments) {
+    select::SiteSources sources{.slurm_conf = arguments.value("nodes").value_or(""),
+                                .capacity = std::string(arguments.value("capacity").value_or(""))};
+    for (const auto& [name, value] : arguments.flags) {
+        if (name == set_flag.name) {
+            sources.settings.emplace_back(value);
         }
     }
-    return machine;
+    return sources;
 }
 
 } // namespace
@@ -30,8 +29,8 @@ Result<select::Trace> load_trace(const Arguments& arguments) {
     if (!(factor >= 0.01 && factor <= 100.0)) {
         return fail("--arrivals takes a factor from 0.01 to 100, such as 1.5");
     }
-    auto trace = machine_of(arguments).and_then([&](select::Machine machine) {
-        return read_trace(arguments.operands.front(), std::move(machine));
+    auto trace = read_site(sources_of(arguments)).and_then([&](select::Site site) {
+        return read_trace(arguments.operands.front(), std::move(site));
     });
     if (trace && factor != 1.0) {
         scale_arrivals(*trace, *factor);
@@ -42,13 +41,14 @@ Result<select::Trace> load_trace(const Arguments& arguments) {
 std::vector<std::string> describe(const select::Trace& trace) {
     const select::Workload& workload = trace.workload;
     std::vector<std::string> pools;
-    pools.reserve(workload.resources.size());
-    for (const select::Resource& resource : workload.resources) {
+    pools.reserve(workload.site.resources.size());
+    for (const select::Resource& resource : workload.site.resources) {
         pools.push_back(fmt::format("{}={}", resource.name, resource.capacity));
     }
     const Seconds span = workload.jobs.back().job.eligible - workload.jobs.front().job.eligible;
-    const auto nodes =
-        workload.nodes.empty() ? "" : fmt::format("{} nodes with ", workload.nodes.size());
+    const auto nodes = workload.site.nodes.empty()
+                           ? ""
+                           : fmt::format("{} nodes with ", workload.site.nodes.size());
     std::vector<std::string> lines{fmt::format("{} jobs over {}, on {}{}", workload.jobs.size(),
                                                format_duration(span), nodes,
                                                fmt::join(pools, ","))};

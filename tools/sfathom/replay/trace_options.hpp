@@ -13,6 +13,8 @@ inline constexpr Flag capacity_flag{"capacity", '\0', "NAME=N,...",
                                     "The machine's resources, as pools: cpu=100,mem=2T,bb=700"};
 inline constexpr Flag nodes_flag{"nodes", '\0', "FILE",
                                  "Simulate the nodes, partitions and licenses of this slurm.conf"};
+inline constexpr Flag set_flag{"set", '\0', "KEY=VALUE",
+                               "Set a line of slurm.conf; may be repeated"};
 inline constexpr Flag arrivals_flag{"arrivals", '\0', "FACTOR",
                                     "Make the jobs arrive this many times as fast"};
 

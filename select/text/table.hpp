@@ -1,7 +1,7 @@
 // Text in columns under a header, with any of the usual separators.
 #pragma once
 
-#include "select/traces/lines.hpp"
+#include "select/text/lines.hpp"
 
 #include <initializer_list>
 #include <optional>

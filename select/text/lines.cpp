@@ -1,4 +1,4 @@
-#include "select/traces/lines.hpp"
+#include "select/text/lines.hpp"
 
 #include "common/escape.hpp"
 #include "common/text.hpp"

@@ -1,4 +1,4 @@
-#include "select/traces/values.hpp"
+#include "select/text/values.hpp"
 
 #include "common/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "select/traces/table.hpp"
+#include "select/text/table.hpp"
 
 #include "common/text.hpp"
 

@@ -1,17 +1,21 @@
 // Builds a machine from the NodeName, NodeSet, PartitionName and Licenses lines of a slurm.conf.
-#include "select/traces/machine.hpp"
+#include "select/site/conf.hpp"
+#include "select/site/inventory.hpp"
 
 #include "common/hostlist.hpp"
 #include "common/slurm_conf.hpp"
 #include "common/text.hpp"
-#include "select/traces/lines.hpp"
-#include "select/traces/values.hpp"
+#include "select/text/lines.hpp"
+#include "select/text/values.hpp"
 
 #include <algorithm>
 #include <map>
 
 namespace fathom::select {
 namespace {
+
+constexpr std::size_t most_nodes = 200'000;
+constexpr std::size_t most_partition_members = 10'000'000;
 
 using Holdings = std::map<std::string, Amount>;
 
@@ -109,7 +113,9 @@ Result<Holdings> holdings_of(const ConfLine& line, bool counts_memory) {
 
 class MachineReader {
 public:
-    Result<Machine> read(const SlurmConf& conf) {
+    explicit MachineReader(Site& site) : machine_(site) {}
+
+    Status read(const SlurmConf& conf) {
         // Under CR_Core or CR_CPU, jobs ask for memory but never wait for it.
         const auto consumable = conf.value_of("SelectTypeParameters", "CR_Core_Memory");
         counts_memory_ = lowercase(consumable).find("memory") != std::string::npos;
@@ -135,13 +141,13 @@ public:
                 }
             }
         }
-        if (machine_.nodes.empty()) {
+        if (machine_.nodes.empty() && !conf.path.empty()) {
             return fail("{} has no NodeName line", conf.path.native());
         }
         if (const auto added = add_licenses(conf.value_of("Licenses")); !added) {
             return fail("{}: {}", conf.line_of("Licenses")->place, added.error().message);
         }
-        return std::move(machine_);
+        return {};
     }
 
 private:
@@ -151,8 +157,8 @@ private:
         if (!names || !holdings) {
             return names ? failure_of(holdings) : failure_of(names);
         }
-        if (machine_.nodes.size() + names->size() > Machine::most_nodes) {
-            return fail("the machine is past the limit of {} nodes", Machine::most_nodes);
+        if (machine_.nodes.size() + names->size() > most_nodes) {
+            return fail("the machine is past the limit of {} nodes", most_nodes);
         }
         const bool in_service = !equal_ignoring_case(line.find("State").value_or(""), "FUTURE");
         const auto features = line.find("Features").value_or(line.find("Feature").value_or(""));
@@ -172,7 +178,7 @@ private:
         const auto index = static_cast<NodeIndex>(machine_.nodes.size());
         Node& node = machine_.nodes.emplace_back(Node{name, {}});
         for (const auto& [resource, amount] : holdings) {
-            const auto id = machine_.add(resource, amount);
+            const auto id = add_resource(machine_, resource, amount);
             if (!id) {
                 return failure_of(id);
             }
@@ -201,14 +207,14 @@ private:
                 return fail("no NodeName line defines {}", excerpt(name));
             }
             members_ += group->second.size();
-            if (members_ > Machine::most_partition_members) {
+            if (members_ > most_partition_members) {
                 break;
             }
             members.insert(members.end(), group->second.begin(), group->second.end());
         }
-        if (members_ > Machine::most_partition_members) {
+        if (members_ > most_partition_members) {
             return fail("the partitions are past the limit of {} members in all",
-                        Machine::most_partition_members);
+                        most_partition_members);
         }
         std::ranges::sort(members);
         members.erase(std::unique(members.begin(), members.end()), members.end());
@@ -234,14 +240,14 @@ private:
             if (!count) {
                 return fail("{} is not a license such as power:650", excerpt(license));
             }
-            if (const auto added = machine_.add(resource_name(name), *count); !added) {
+            if (const auto added = add_resource(machine_, resource_name(name), *count); !added) {
                 return failure_of(added);
             }
         }
         return {};
     }
 
-    Machine machine_;
+    Site& machine_;
     std::map<std::string, std::vector<NodeIndex>> groups_; // each node, each node set, and ALL
     std::map<std::string, std::vector<NodeIndex>> by_feature_;
     std::size_t members_ = 0;
@@ -250,10 +256,8 @@ private:
 
 } // namespace
 
-Result<Machine> read_machine(const Path& slurm_conf) {
-    return read_conf(slurm_conf).and_then([](const SlurmConf& conf) {
-        return MachineReader().read(conf);
-    });
+Status read_machine(const SlurmConf& conf, Site& site) {
+    return MachineReader(site).read(conf);
 }
 
 } // namespace fathom::select

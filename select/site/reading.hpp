@@ -1,0 +1,19 @@
+// Reads a site from what its admin has at hand.
+#pragma once
+
+#include "common/error.hpp"
+#include "common/files.hpp"
+#include "select/site/site.hpp"
+
+namespace fathom::select {
+
+// Each may be left out.
+struct SiteSources {
+    Path slurm_conf;
+    std::vector<std::string> settings; // lines that follow those of slurm.conf: "KEY=VALUE"
+    std::string capacity;              // pools: "cpu=100,bb=700"
+};
+
+Result<Site> read_site(const SiteSources& sources);
+
+} // namespace fathom::select
