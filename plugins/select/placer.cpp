@@ -7,7 +7,9 @@ namespace fathom::planner {
 
 std::unique_ptr<live::NodeTable> Placer::install(std::unique_ptr<live::NodeTable> table) {
     if (table != nullptr) {
-        table->take(since_view_);
+        for (const live::JobView& job : since_view_.jobs) {
+            table->take(job, since_view_.uses_of(job));
+        }
     }
     since_view_.clear();
     return std::exchange(table_, std::move(table));
@@ -17,13 +19,12 @@ void Placer::note(const job_record& job, live::Amount sign) {
     if (table_ == nullptr) {
         return;
     }
-    const std::size_t first = since_view_.size();
-    reader_.add_allocation(job, since_view_);
-    const auto added = std::span(since_view_).subspan(first);
+    const live::JobView& view = reader_.add_allocation(job, since_view_);
+    const auto added = std::span(since_view_.uses).subspan(view.first_use);
     for (live::Use& use : added) {
         use.amount *= sign;
     }
-    table_->take(added);
+    table_->take(view, added);
 }
 
 bool Placer::choose(const slurm::JobTest& test, const std::function<bool()>& stock) {

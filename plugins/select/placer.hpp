@@ -30,7 +30,7 @@ private:
 
     slurm::ViewReader& reader_;
     std::unique_ptr<live::NodeTable> table_;
-    std::vector<live::Use> since_view_;
+    live::JobTable since_view_; // allocations, negative if they have come free
     live::JobTable request_;
 };
 

@@ -46,6 +46,7 @@ void Planning::configure(std::shared_ptr<const Setup> setup) {
     save_learning();
     planner_.reset();
     learning_.reset();
+    view_ = {};
     const bool is_first = std::exchange(setup_, std::move(setup)) == nullptr;
     if (is_first) {
         undo_earlier_lifts();
@@ -59,7 +60,7 @@ void Planning::configure(std::shared_ptr<const Setup> setup) {
         if (opened) {
             learning_ = std::move(*opened);
             Complaint().unless(without_exceptions([&] { return learning_->restore(); }));
-            planner_.emplace(learning_->policy(), settings.mode, shared_.waits);
+            planner_.emplace(learning_->policy(), settings.mode);
         } else {
             problem_ = opened.error().message;
             slurm::log_error(problem_ + "; scheduling as stock Slurm");
@@ -80,14 +81,8 @@ Status Planning::enter_in_ledger(std::span<const live::Lift> lifts) {
     if (std::ranges::all_of(lifts, is_entered)) {
         return {};
     }
-    live::Ledger ledger;
-    for (const auto* table : {&view_.pending, &view_.running}) {
-        for (const live::JobView& job : table->jobs) {
-            if (const auto entry = ledger_.find(job.id); entry != ledger_.end() && !job.pinned) {
-                ledger.insert(*entry);
-            }
-        }
-    }
+    live::Ledger ledger = ledger_;
+    std::erase_if(ledger, [&](const auto& entry) { return !planner_->may_lift(entry.first); });
     for (const live::Lift& lift : lifts) {
         ledger[lift.job_id] = lift.stock;
     }
@@ -96,42 +91,62 @@ Status Planning::enter_in_ledger(std::span<const live::Lift> lifts) {
     });
 }
 
-live::Plan Planning::pass() {
-    std::chrono::microseconds locked{};
-    std::chrono::microseconds deciding{};
-    bool sticky = false;
+void Planning::observe(Costs& costs) {
     {
         const Lock lock(Lock::Jobs::read);
-        const Stopwatch stopwatch(locked);
+        const Stopwatch stopwatch(costs.locked);
         shared_.reader.read(setup_->settings.partitions, view_);
         shared_.placer.begin_pass();
-        sticky = slurm::Priorities::are_sticky();
+        are_lifts_sticky_ = slurm::Priorities::are_sticky();
     }
+    const Stopwatch stopwatch(costs.deciding);
     has_learned_ = has_learned_ || !view_.ended.jobs.empty();
-    live::Outcome outcome = [&] {
-        const Stopwatch stopwatch(deciding);
-        shared_.reader.complete(view_);
-        return planner_->pass(view_);
-    }();
+    shared_.reader.complete(view_);
+    planner_->observe(view_);
+}
 
-    if (setup_->settings.mode == Mode::on) {
-        if (const Status entered = sticky ? enter_in_ledger(outcome.lifts) : Status(); !entered) {
+void Planning::carry_out(const live::Outcome& outcome, Costs& costs) {
+    if (are_lifts_sticky_) {
+        if (const Status entered = enter_in_ledger(outcome.lifts); !entered) {
             throw std::runtime_error(entered.error().message);
         }
-        const Lock lock(Lock::Jobs::write);
-        const Stopwatch stopwatch(locked);
-        if (!slurm::is_stopping() && shared_.priorities.differ_from(outcome.lifts)) {
-            shared_.priorities.apply(outcome.lifts, view_.partitions);
-        }
-        outcome.nodes = shared_.placer.install(std::move(outcome.nodes));
-        shared_.planned = now();
     }
+    std::unique_ptr<live::NodeTable> nodes;
+    if (planner_->nodes().has_devices()) {
+        const Stopwatch stopwatch(costs.deciding);
+        nodes = std::make_unique<live::NodeTable>(planner_->nodes());
+    }
+    const Lock lock(Lock::Jobs::write);
+    const Stopwatch stopwatch(costs.locked);
+    if (!slurm::is_stopping() && shared_.priorities.differ_from(outcome.lifts)) {
+        shared_.priorities.apply(outcome.lifts, view_.machine.partitions);
+    }
+    nodes = shared_.placer.install(std::move(nodes));
+    shared_.planned = now();
+}
+
+live::Plan Planning::pass() {
+    Costs costs;
+    observe(costs);
+    const live::Outcome& outcome = [&]() -> const live::Outcome& {
+        const Stopwatch stopwatch(costs.deciding);
+        return planner_->decide(view_, true);
+    }();
+    if (setup_->settings.mode == Mode::on) {
+        carry_out(outcome, costs);
+    }
+    live::Plan plan = [&] {
+        const Stopwatch stopwatch(costs.deciding);
+        return planner_->explain(view_, shared_.waits);
+    }();
+    // Only now, so that the record of a chosen job says when it was chosen.
     if (outcome.wants_scheduling) {
         slurm::request_scheduling();
     }
-    outcome.plan.locks_held = locked;
-    outcome.plan.decision_time = deciding;
-    return std::move(outcome.plan);
+    view_.forget_changes();
+    plan.locks_held = costs.locked;
+    plan.decision_time = costs.deciding;
+    return plan;
 }
 
 void Planning::save_learning() {
@@ -169,6 +184,7 @@ void Planning::step() {
         });
         if (!passing_.unless(passed)) {
             plan.problem = passed.error().message;
+            view_ = {};
             shared_.stand_down();
         }
     }
@@ -188,13 +204,8 @@ void Planning::finish() {
     }
     if (planner_) {
         // The jobs that have ended since the last pass are learned from too.
-        const Lock lock(Lock::Jobs::read);
-        shared_.reader.read(setup_->settings.partitions, view_);
-    }
-    if (planner_ && !view_.ended.jobs.empty()) {
-        has_learned_ = true;
-        shared_.reader.complete(view_);
-        planner_->pass(view_);
+        Costs costs;
+        observe(costs);
     }
     save_learning();
     shared_.stand_down();

@@ -16,9 +16,16 @@ public:
     void finish();
 
 private:
+    struct Costs {
+        std::chrono::microseconds locked{};
+        std::chrono::microseconds deciding{};
+    };
+
     void configure(std::shared_ptr<const Setup> setup);
     void undo_earlier_lifts();
     live::Plan pass();
+    void observe(Costs& costs);
+    void carry_out(const live::Outcome& outcome, Costs& costs);
     Status enter_in_ledger(std::span<const live::Lift> lifts);
     void save_learning();
     void publish(live::Plan plan);
@@ -30,6 +37,7 @@ private:
     std::optional<live::Planner> planner_;
     live::View view_;
     live::Ledger ledger_;
+    bool are_lifts_sticky_ = false;
 
     Timestamp passed_;
     Timestamp published_;

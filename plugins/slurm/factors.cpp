@@ -9,33 +9,37 @@
 namespace fathom::slurm {
 namespace {
 
-// An association may exceed its share by this factor and still count as within it.
-constexpr long double share_margin = 1.02L;
+using live::Standing;
 
 double offset_of(std::uint32_t value) {
     return static_cast<double>(value) - NICE_OFFSET;
 }
 
-// Fair Tree's factor is a rank, which says nothing of how far apart two users are.
-bool is_over_share(const slurmdb_assoc_rec_t* association) {
-    while (association != nullptr && association->usage != nullptr) {
-        const slurmdb_assoc_usage_t& usage = *association->usage;
-        const slurmdb_assoc_rec_t* parent = usage.fs_assoc_ptr;
-        if (parent != nullptr && parent->usage != nullptr &&
-            association->shares_raw != SLURMDB_FS_USE_PARENT &&
-            usage.usage_raw * usage.level_shares >
-                share_margin * parent->usage->usage_raw * association->shares_raw) {
-            return true;
-        }
-        association = parent;
-    }
-    return false;
+bool has_flag(unsigned flag) {
+    return (slurm_conf.priority_flags & flag) != 0;
 }
 
-// With PreemptMode=WITHIN, any change of order changes who preempts whom.
-bool preempts_by_priority(const job_record& job) {
-    const auto own_mode = job.qos_ptr != nullptr ? job.qos_ptr->preempt_mode : 0;
-    return ((slurm_conf.preempt_mode | own_mode) & PREEMPT_MODE_WITHIN) != 0;
+// Slurm keeps these factors for only one of a job's partitions.
+void add_tres_factors(const job_record& job, const part_record_t& partition, Standing& standing) {
+    const auto& factors = *job.prio_factors;
+    if (factors.tres_weights == nullptr || job.tres_req_cnt == nullptr) {
+        return;
+    }
+    const int count = std::min(static_cast<int>(factors.tres_cnt), slurmctld_tres_cnt);
+    for (int position = TRES_ARRAY_TOTAL_CNT; position < count; ++position) {
+        double factor =
+            factors.tres_weights[position] * static_cast<double>(job.tres_req_cnt[position]);
+        if (factor == 0) {
+            continue;
+        }
+        if (!has_flag(PRIORITY_FLAGS_NO_NORMAL_TRES)) {
+            const std::uint64_t all =
+                partition.tres_cnt != nullptr ? partition.tres_cnt[position] : 0;
+            factor = all != 0 ? factor / static_cast<double>(all) : 0;
+        }
+        const bool is_gres = xstrcmp(assoc_mgr_tres_array[position]->type, "gres") == 0;
+        standing.parts[is_gres ? Standing::gres : Standing::licenses] += factor;
+    }
 }
 
 } // namespace
@@ -45,7 +49,7 @@ bool is_multifactor() {
 }
 
 bool only_increases() {
-    return (slurm_conf.priority_flags & PRIORITY_FLAGS_INCR_ONLY) != 0;
+    return has_flag(PRIORITY_FLAGS_INCR_ONLY);
 }
 
 std::optional<std::uint32_t> sum_of_factors(const job_record& job) {
@@ -62,26 +66,55 @@ std::optional<std::uint32_t> sum_of_factors(const job_record& job) {
     return static_cast<std::uint32_t>(std::clamp<double>(sum, 1, UINT32_MAX));
 }
 
-void FactorReader::read(const job_record& job, std::uint16_t partition_factor,
-                        double normal_partition_factor, live::JobView& view) {
+double share_weight() {
+    const double fair_share = slurm_conf.priority_weight_fs;
+    if (fair_share == 0 || !is_multifactor()) {
+        return 0;
+    }
+    return fair_share /
+           (fair_share + slurm_conf.priority_weight_age + slurm_conf.priority_weight_js);
+}
+
+std::optional<double> fair_share_factor(const job_record& job) {
+    if (job.prio_factors == nullptr || job.priority == 0 || job.direct_set_prio != 0 ||
+        slurm_conf.priority_weight_fs == 0) {
+        return std::nullopt;
+    }
+    return std::min(job.prio_factors->priority_fs / slurm_conf.priority_weight_fs, 1.0);
+}
+
+Standing standing_of(const job_record& job, const SlurmPartition& partition) {
+    Standing standing;
+    standing.parts[Standing::nice] = -offset_of(job.details->nice);
+    if (job.prio_factors == nullptr || !is_multifactor()) {
+        return standing;
+    }
+    const part_record_t& record = partition.record;
+    standing.parts[Standing::qos] = job.prio_factors->priority_qos;
+    standing.parts[Standing::association] = job.prio_factors->priority_assoc;
+    standing.parts[Standing::site] = offset_of(job.site_factor);
+    standing.parts[Standing::partition] =
+        slurm_conf.priority_weight_part * (has_flag(PRIORITY_FLAGS_NO_NORMAL_PART)
+                                               ? record.priority_job_factor
+                                               : record.norm_priority);
+    add_tres_factors(job, record, standing);
+    return standing;
+}
+
+std::optional<std::uint32_t> highest_of_several_qos(const job_record& job, std::size_t index) {
+    xlist* qos = several_qos_of(job);
+    const std::uint32_t* priorities = priority_array_of(job);
+    const std::size_t count = qos != nullptr && priorities != nullptr ? list_count(qos) : 0;
+    if (count == 0) {
+        return std::nullopt;
+    }
+    return std::ranges::max(std::span(priorities + index * count, count));
+}
+
+bool is_liftable(const job_record& job) {
     // Nothing could take a lift out of the priorities by partition again if they only increase.
-    view.pinned = job.direct_set_prio != 0 || preempts_by_priority(job) ||
-                  (priorities_by_partition(job) != nullptr && only_increases());
-    view.standing = -offset_of(job.details->nice);
-    const auto* factors = job.prio_factors;
-    if (factors == nullptr || !multifactor_) {
-        return;
-    }
-    const bool is_raw = (slurm_conf.priority_flags & PRIORITY_FLAGS_NO_NORMAL_PART) != 0;
-    view.standing +=
-        factors->priority_assoc + factors->priority_qos + offset_of(job.site_factor) +
-        slurm_conf.priority_weight_part * (is_raw ? partition_factor : normal_partition_factor);
-    view.fair_share = factors->priority_fs;
-    if (slurm_conf.priority_weight_fs != 0) {
-        const auto [known, is_new] = over_share_.try_emplace(job.assoc_ptr);
-        known->second = is_new ? is_over_share(job.assoc_ptr) : known->second;
-        view.over_share = known->second;
-    }
+    return job.direct_set_prio == 0 && several_qos_of(job) == nullptr &&
+           !(priorities_by_partition(job) != nullptr && only_increases());
 }
 
 } // namespace fathom::slurm

@@ -27,6 +27,7 @@ extern "C" {
 #include "src/slurmctld/slurmctld.h"
 #include "src/slurmctld/state_save.h"
 #if FATHOM_SLURM_SINCE(23, 2)
+#include "src/common/job_features.h"
 #include "src/interfaces/burst_buffer.h"
 #include "src/interfaces/gres.h"
 #include "src/interfaces/select.h"
@@ -40,12 +41,20 @@ extern "C" {
 
 namespace fathom::slurm {
 
-// A bit of SelectTypeParameters.
+// Bits of SelectTypeParameters.
 #if FATHOM_SLURM_SINCE(25, 11)
 constexpr unsigned memory_is_consumable = SELECT_MEMORY;
+constexpr unsigned allocates_cores = SELECT_CORE;
+constexpr unsigned allocates_sockets = SELECT_SOCKET;
 #else
 constexpr unsigned memory_is_consumable = CR_MEMORY;
+constexpr unsigned allocates_cores = CR_CORE;
+constexpr unsigned allocates_sockets = CR_SOCKET;
 #endif
+
+struct SlurmPartition {
+    const part_record_t& record;
+};
 
 inline std::string text_of(const char* text) {
     return text != nullptr ? text : "";
@@ -91,16 +100,31 @@ void for_each_bit(bitstr_t* bitmap, Visit visit) {
     }
 }
 
-// A job in several partitions has a priority for each, in the order of its list; otherwise null.
-inline std::uint32_t* priorities_by_partition(const job_record& job) {
-#if FATHOM_SLURM_SINCE(25, 5)
-    std::uint32_t* priorities = job.prio_mult != nullptr ? job.prio_mult->priority_array : nullptr;
-#elif FATHOM_SLURM_SINCE(24, 5)
-    std::uint32_t* priorities = job.part_prio != nullptr ? job.part_prio->priority_array : nullptr;
+// The QOS of a job that is queued in several; otherwise null.
+inline xlist* several_qos_of([[maybe_unused]] const job_record& job) {
+#if FATHOM_SLURM_SINCE(24, 11)
+    return job.qos_list;
 #else
-    std::uint32_t* priorities = job.priority_array;
+    return nullptr;
 #endif
-    return job.part_ptr_list != nullptr ? priorities : nullptr;
+}
+
+// A priority for each of the job's partitions, and within that for each QOS. It may be null.
+inline std::uint32_t* priority_array_of(const job_record& job) {
+#if FATHOM_SLURM_SINCE(24, 11)
+    return job.prio_mult != nullptr ? job.prio_mult->priority_array : nullptr;
+#elif FATHOM_SLURM_SINCE(24, 5)
+    return job.part_prio != nullptr ? job.part_prio->priority_array : nullptr;
+#else
+    return job.priority_array;
+#endif
+}
+
+// A job in several partitions and one QOS has a priority for each, in the order of its list;
+// otherwise null.
+inline std::uint32_t* priorities_by_partition(const job_record& job) {
+    const bool has_them = job.part_ptr_list != nullptr && several_qos_of(job) == nullptr;
+    return has_them ? priority_array_of(job) : nullptr;
 }
 
 // Calls visit(partition, std::uint32_t& priority) for each partition that the job is queued in.
@@ -127,14 +151,31 @@ inline std::string_view reason_name(std::uint32_t reason) {
 #endif
 }
 
-// Whether the job waits for a limit of its association, QOS or partition.
-inline bool is_at_a_limit(job_record& job) {
+// Whether the job waits for a limit of its association or QOS.
+inline bool is_at_an_accounting_limit(job_record& job) {
 #if FATHOM_SLURM_SINCE(24, 5)
-    return job_state_reason_check(static_cast<job_state_reason>(job.state_reason),
-                                  JSR_QOS_ASSOC | JSR_PART);
+    return job_state_reason_check(static_cast<job_state_reason>(job.state_reason), JSR_QOS_ASSOC);
 #else
-    return !acct_policy_job_runnable_state(&job) || !part_policy_job_runnable_state(&job);
+    return !acct_policy_job_runnable_state(&job);
 #endif
+}
+
+inline bool is_at_a_partition_limit(job_record& job) {
+#if FATHOM_SLURM_SINCE(24, 5)
+    return job_state_reason_check(static_cast<job_state_reason>(job.state_reason), JSR_PART);
+#else
+    return !part_policy_job_runnable_state(&job);
+#endif
+}
+
+// Whether the job gets all the CPUs and GRES of its nodes.
+inline bool takes_whole_nodes(const job_record& job, const part_record_t& partition) {
+#if FATHOM_SLURM_SINCE(24, 5)
+    const bool asks = (job.details->whole_node & WHOLE_NODE_REQUIRED) != 0;
+#else
+    const bool asks = job.details->whole_node == WHOLE_NODE_REQUIRED;
+#endif
+    return asks || partition.max_share == 0;
 }
 
 } // namespace fathom::slurm

@@ -27,8 +27,8 @@ void prefetch(const Records*... records) {
 
 template <typename Visit>
 auto with_telling_fields(const job_record& job, Visit visit) {
-    return visit(job.array_recs, job.job_id, job.job_state, job.last_sched_eval, job.part_ptr,
-                 job.priority, job.state_reason, job.time_limit);
+    return visit(job.array_recs, job.job_id, job.job_state, job.last_sched_eval, job.next_step_id,
+                 job.part_ptr, job.priority, job.state_reason, job.time_limit, job.total_cpus);
 }
 
 std::uint64_t signature_of(const job_record& job) {
@@ -40,9 +40,9 @@ std::uint64_t signature_of(const job_record& job) {
     return sum;
 }
 
-// Steps come and go, and arrays shrink, with no change in the job's record.
+// Epilogs run on, and arrays shrink, with no change in the job's record.
 bool is_always_due(const job_record& job) {
-    return IS_JOB_RUNNING((&job)) || IS_JOB_COMPLETING((&job)) || job.array_recs != nullptr;
+    return IS_JOB_COMPLETING((&job)) || job.array_recs != nullptr;
 }
 
 } // namespace
@@ -54,7 +54,8 @@ void JobScan::compare() {
 
     // Slurm adds jobs at the end of its list, so the two scans are in the same order. A new job may
     // have the memory of one that has gone, but not its signature.
-    std::uint32_t earlier = 0;
+    std::size_t earlier = 0;
+    dropped_.clear();
     for (std::size_t index = 0; index < entries_.size(); ++index) {
         if (index + ahead < entries_.size()) {
             with_telling_fields(*entries_[index + ahead].job,
@@ -62,14 +63,19 @@ void JobScan::compare() {
         }
         Entry& entry = entries_[index];
         while (earlier < earlier_.size() && earlier_[earlier].job != entry.job) {
-            ++earlier;
+            dropped_.push_back(earlier_[earlier++].id);
         }
         entry.id = entry.job->job_id;
         entry.signature = signature_of(*entry.job);
-        entry.earlier = earlier;
         entry.is_due = earlier == earlier_.size() ||
                        earlier_[earlier].signature != entry.signature || is_always_due(*entry.job);
-        earlier += earlier < earlier_.size() ? 1 : 0;
+        // When Slurm splits a task off an array, the task keeps the record and gets a new id.
+        if (earlier < earlier_.size() && earlier_[earlier++].id != entry.id) {
+            dropped_.push_back(earlier_[earlier - 1].id);
+        }
+    }
+    for (const Entry& entry : std::span(earlier_).subspan(earlier)) {
+        dropped_.push_back(entry.id);
     }
 
     const std::size_t turns = std::max(fewest_turns, entries_.size() / scans_for_all_turns);

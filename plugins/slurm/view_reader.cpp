@@ -1,6 +1,9 @@
 // Copies the queue and the machine out of slurmctld.
 #include "plugins/slurm/view_reader.hpp"
 
+#include "plugins/slurm/factors.hpp"
+#include "plugins/slurm/requests.hpp"
+#include "select/job.hpp"
 #include "select/job_kind.hpp"
 
 #include <algorithm>
@@ -73,16 +76,20 @@ std::string_view obstacle_of(job_record& job, Timestamp now) {
     }
     const bool is_obstructed = job.details->begin_time == 0 || reason == WAIT_DEPENDENCY ||
                                reason == WAIT_DEP_INVALID || reason == FAIL_ACCOUNT ||
-                               reason == FAIL_QOS || is_at_a_limit(job);
+                               reason == FAIL_QOS || is_at_an_accounting_limit(job) ||
+                               is_at_a_partition_limit(job);
     return is_obstructed ? reason_name(reason) : std::string_view();
 }
 
-// Its nodes if their number is fixed; otherwise Slurm may spread its tasks as it likes.
-std::uint32_t pieces_of(const job_record& job) {
-    const auto& details = *job.details;
-    const std::uint32_t tasks = details.min_cpus / std::max<std::uint32_t>(details.pn_min_cpus, 1);
-    return details.max_nodes == details.min_nodes ? details.min_nodes
-                                                  : std::max(tasks, details.min_nodes);
+// Under assoc_limit_stop such a job holds up its partition. Slurm tests limits on the number of
+// jobs and on their time before it looks for nodes, and passes over a job that is at one of those.
+bool is_at_a_limit_of_resources(job_record& job) {
+    constexpr std::array<std::uint32_t, 9> tested_first{
+        WAIT_ASSOC_GRP_JOB,        WAIT_ASSOC_GRP_WALL,         WAIT_ASSOC_MAX_JOBS,
+        WAIT_QOS_GRP_JOB,          WAIT_ASSOC_MAX_WALL_PER_JOB, WAIT_QOS_GRP_WALL,
+        WAIT_QOS_MAX_JOB_PER_ACCT, WAIT_QOS_MAX_JOB_PER_USER,   WAIT_QOS_MAX_WALL_PER_JOB};
+    return is_at_an_accounting_limit(job) &&
+           std::ranges::count(tested_first, job.state_reason) == 0;
 }
 
 // Fewer nodes to choose from could give these jobs less than they asked for. A heterogeneous job
@@ -93,142 +100,141 @@ bool has_own_placement(const job_record& job) {
            details.max_nodes > details.min_nodes || details.contiguous != 0 || job.req_switch != 0;
 }
 
-live::JobView view_of(const job_record& job, const part_record_t& partition, Timestamp now) {
+bool is_readable(const job_record& job) {
+    return job.details != nullptr && job.part_ptr != nullptr && !IS_JOB_REVOKED((&job));
+}
+
+} // namespace
+
+live::JobView ViewReader::view_of(const job_record& job, const SlurmPartition& partition) {
     const time_t begin = job.details->begin_time;
-    return {
+    live::JobView view{
         .id = job.job_id,
         .array_id = job.array_job_id,
         .het_id = job.het_job_id,
         .user = job.user_id,
         .name_hash = select::kind_of(job.name != nullptr ? job.name : ""),
-        .limit = limit_of(job, partition),
+        .limit = limit_of(job, partition.record),
         .submit = time_at(job.details->submit_time),
-        .eligible = begin != 0 ? time_at(std::max(begin, job.details->submit_time)) : now,
-        .start = time_at(job.start_time),
-        .whole_nodes = job.details->whole_node == WHOLE_NODE_REQUIRED || partition.max_share == 0,
+        .eligible = begin != 0 ? time_at(std::max(begin, job.details->submit_time)) : now(),
+        .share = shares_.position_of(job.assoc_id),
         .stock_placement = has_own_placement(job),
         .may_strand = job.batch_flag == 0 || job.details->features != nullptr ||
                       job.details->exc_node_bitmap != nullptr,
-        .pieces = pieces_of(job),
-        .packs = job.details->max_nodes != job.details->min_nodes,
     };
+    view.pinned = !is_liftable(job) || preempts_by_priority(job, partition);
+    preemption_.describe(job, partition, view);
+    return view;
 }
 
-} // namespace
+live::JobView& ViewReader::add_request(const job_record& job, const SlurmPartition& partition,
+                                       live::JobTable& table) {
+    const std::size_t first_use = table.uses.size();
+    live::JobView view = view_of(job, partition);
+    read_request(job, partition, machine_reader_, view, table.uses);
+    return table.add(view, first_use);
+}
 
-void ViewReader::read_partitions(std::span<const std::string> managed, live::View& view) {
-    for (live::PartitionView& partition : view.partitions) {
-        partition.nodes.clear();
+live::JobView& ViewReader::add_request(const job_record& job, live::JobTable& table) {
+    return add_request(job, {*job.part_ptr}, table);
+}
+
+live::JobView& ViewReader::add_allocation(const job_record& job, live::JobTable& table) {
+    if (!is_readable(job)) {
+        return table.add({.id = job.job_id}, table.uses.size());
     }
-    for_each<part_record_t>(part_list, [&](const part_record_t& partition) {
-        const std::uint32_t index = partitions_.number_of(partition.name);
-        view.partitions.resize(partitions_.names().size());
-        live::PartitionView& copy = view.partitions[index];
-        copy.name = partition.name;
-        copy.tier = partition.priority_tier;
-        copy.managed = managed.empty() || std::ranges::count(managed, copy.name) > 0;
-        for_each_bit(partition.node_bitmap,
-                     [&](live::NodeIndex node) { copy.nodes.push_back(node); });
-    });
-    view.partitions.resize(partitions_.names().size());
+    const std::size_t first_use = table.uses.size();
+    allocations_.add(job, table.uses);
+    live::JobView& copy = table.add(view_of(job, {*job.part_ptr}), first_use);
+    copy.partition = machine_reader_.index_of({*job.part_ptr});
+    copy.whole_nodes = takes_whole_nodes(job, *job.part_ptr);
+    copy.start = time_at(job.start_time + job.tot_sus_time);
+    return copy;
 }
 
-void ViewReader::read_pending(job_record& job, FactorReader& factors, Timestamp now) {
-    const std::size_t first_use = fresh_.uses.size();
-    resources_.add_request(job, fresh_.uses);
-    const std::size_t first_entry = fresh_.jobs.size();
+void ViewReader::read_pending(job_record& job, live::View& view) {
+    const bool holds_up = stops_at_limits_ && job.priority != 0 && is_at_a_limit_of_resources(job);
+    const std::string_view obstacle = holds_up ? std::string_view() : obstacle_of(job, view.now);
+    const std::size_t first_row = reading_.pending.jobs.size();
+    std::size_t index = 0;
     for_each_partition(job, [&](const part_record_t& partition, std::uint32_t priority) {
+        const auto highest = highest_of_several_qos(job, index++);
         const bool is_open = (partition.state_up & PARTITION_SCHED) != 0;
-        if (!is_open && fresh_.jobs.size() > first_entry) {
+        if (!is_open && reading_.pending.jobs.size() > first_row) {
             return;
         }
-        live::JobView& copy = fresh_.add(view_of(job, partition, now), first_use);
-        copy.partition = partitions_.number_of(partition.name);
+        live::JobView& copy = add_request(job, {partition}, reading_.pending);
         copy.tasks = startable_tasks(job);
         copy.evaluated = time_at(job.last_sched_eval);
-        copy.obstacle = is_open ? obstacle_of(job, now) : reason_name(WAIT_PART_DOWN);
-        copy.priority = priorities_.stock_of(job, partition.name, priority);
+        copy.obstacle = is_open ? obstacle : reason_name(WAIT_PART_DOWN);
+        copy.priority = highest.value_or(priorities_.stock_of(job, partition.name, priority));
+        copy.standing = standing_of(job, {partition});
+        copy.pinned = copy.pinned || holds_up;
         copy.refused = job.state_reason != WAIT_NO_REASON && job.state_reason != WAIT_PRIORITY &&
                        job.state_reason != WAIT_BURST_BUFFER_STAGING;
         copy.holds_buffer = job.burst_buffer_state != nullptr &&
                             std::string_view(job.burst_buffer_state).ends_with("-in");
-        factors.read(job, partition.priority_job_factor, partition.norm_priority, copy);
+        // Under classic fair share, Slurm keeps a user's factor nowhere but in the jobs.
+        if (const auto factor = fair_share_factor(job); factor && copy.share != live::no_share) {
+            view.shares[copy.share].factor = *factor;
+        }
     });
 }
 
-void ViewReader::read_running(const job_record& job, live::View& view) {
-    const std::size_t first_use = view.running.uses.size();
-    resources_.add_allocation(job, view.running.uses);
-    live::JobView& copy = view.running.add(view_of(job, *job.part_ptr, view.now), first_use);
-    copy.start += Seconds(job.tot_sus_time);
-    priorities_.note_running(job);
-}
-
-void ViewReader::read_job(job_record& job, FactorReader& factors, live::View& view) {
-    if (job.details == nullptr || job.part_ptr == nullptr || IS_JOB_REVOKED((&job))) {
-        return;
+void ViewReader::read_job(job_record& job, live::View& view) {
+    if (is_readable(job) && IS_JOB_PENDING((&job))) {
+        read_pending(job, view);
+    } else if (is_readable(job) && (IS_JOB_RUNNING((&job)) || IS_JOB_SUSPENDED((&job)))) {
+        add_allocation(job, reading_.running);
+    } else {
+        reading_.others.push_back(job.job_id);
     }
-    if (IS_JOB_PENDING((&job))) {
-        read_pending(job, factors, view.now);
-    } else if (IS_JOB_RUNNING((&job))) {
-        read_running(job, view);
-    } else if (IS_JOB_COMPLETING((&job))) {
+    if (IS_JOB_COMPLETING((&job)) && !IS_JOB_PENDING((&job))) {
         view.releasing |= view.now - time_at(job.end_time) < longest_release;
     }
 }
 
+// Returns whether the positions of nodes and shares, and the bits of prey, mean what they did.
+bool ViewReader::read_site(std::span<const std::string> managed, live::View& view) {
+    machine_reader_.read(managed, machine_);
+    view.share_weight = share_weight();
+    stops_at_limits_ = xstrcasestr(slurm_conf.sched_params, "assoc_limit_stop") != nullptr;
+    const bool has_same_shares = shares_.read(view.shares);
+    const Preemption earlier = std::exchange(preemption_, Preemption::read());
+    return std::exchange(configured_, slurm_conf.last_update) == slurm_conf.last_update &&
+           has_same_shares && earlier == preemption_ &&
+           machine_.nodes.size() == view.machine.nodes.size();
+}
+
 void ViewReader::read(std::span<const std::string> managed, live::View& view) {
-    // With a new view, or after a reading that failed half way, there is nothing to build on.
-    if (!std::exchange(is_complete_, false) || view.pending.jobs.empty()) {
-        scan_ = {};
-    }
     view.now = now();
-    fresh_.clear();
-    fresh_counts_.clear();
-    view.running.clear();
     view.releasing = false;
     std::swap(view.ended, ended_);
     ended_.clear();
+    reading_.clear();
 
     const AccountingLock lock;
-    resources_.read_capacities(view);
-    read_partitions(managed, view);
+    view.is_whole = !read_site(managed, view) || view.is_whole;
+    if (view.is_whole) {
+        scan_ = {};
+        allocations_.forget();
+    }
     priorities_.begin();
-    FactorReader factors;
-    scanned_ = scan_.next([&](std::uint32_t job_id) { return priorities_.has_lifted(job_id); });
-    scan_.for_each_due([&](job_record& job) {
-        const std::size_t before = fresh_.jobs.size();
-        read_job(job, factors, view);
-        fresh_counts_.push_back(fresh_.jobs.size() - before);
+    const std::set<std::uint32_t> heirs = allocations_.take_heirs();
+    scan_.next([&](std::uint32_t job_id) {
+        return priorities_.has_lifted(job_id) || heirs.contains(job_id);
     });
-    view.kinds = resources_.kinds();
+    reading_.others.assign(scan_.dropped().begin(), scan_.dropped().end());
+    scan_.for_each_due([&](job_record& job) { read_job(job, view); });
+    machine_reader_.complete(machine_);
 }
 
 void ViewReader::complete(live::View& view) {
-    std::swap(view.pending, earlier_);
-    view.pending.clear();
-    const std::vector<std::size_t> earlier_places = std::exchange(places_, {0});
-    std::size_t fresh_place = 0;
-    auto fresh_count = fresh_counts_.begin();
-    for (const JobScan::Entry& entry : scanned_) {
-        if (entry.is_due) {
-            view.pending.copy(fresh_, fresh_place, fresh_place + *fresh_count);
-            fresh_place += *fresh_count++;
-        } else {
-            view.pending.copy(earlier_, earlier_places[entry.earlier],
-                              earlier_places[entry.earlier + 1]);
-        }
-        places_.push_back(view.pending.jobs.size());
+    if (machine_ != view.machine) {
+        view.machine = machine_;
+        view.has_new_machine = true;
     }
-    is_complete_ = true;
-}
-
-live::JobView& ViewReader::add_request(const job_record& job, live::JobTable& table) {
-    const std::size_t first_use = table.uses.size();
-    resources_.add_request(job, table.uses);
-    live::JobView& copy = table.add(view_of(job, *job.part_ptr, now()), first_use);
-    copy.partition = partitions_.number_of(job.part_ptr->name);
-    return copy;
+    told_.tell(reading_, view);
 }
 
 void ViewReader::note_end(const job_record& job) {
@@ -236,11 +242,11 @@ void ViewReader::note_end(const job_record& job) {
     const std::uint32_t state = job.job_state & JOB_STATE_BASE;
     const bool ran_its_course = state == JOB_COMPLETE || state == JOB_FAILED ||
                                 state == JOB_TIMEOUT || state == JOB_CANCELLED || state == JOB_OOM;
-    if (!ran_its_course || job.details == nullptr || job.part_ptr == nullptr ||
-        ended_.jobs.size() >= most_ended) {
+    if (!ran_its_course || !is_readable(job) || ended_.jobs.size() >= most_ended) {
         return;
     }
     live::JobView& copy = add_request(job, ended_);
+    copy.start = time_at(job.start_time);
     copy.end =
         std::clamp(time_at(job.end_time - job.tot_sus_time), copy.start, copy.start + copy.limit);
 }

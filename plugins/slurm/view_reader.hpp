@@ -1,10 +1,12 @@
 // Copies the queue and the machine out of slurmctld. Slurm's job lock guards it.
 #pragma once
 
-#include "plugins/slurm/factors.hpp"
+#include "plugins/slurm/allocations.hpp"
 #include "plugins/slurm/job_scan.hpp"
+#include "plugins/slurm/preemption.hpp"
 #include "plugins/slurm/priorities.hpp"
-#include "plugins/slurm/resources.hpp"
+#include "plugins/slurm/shares.hpp"
+#include "plugins/slurm/told_jobs.hpp"
 
 namespace fathom::slurm {
 
@@ -12,8 +14,9 @@ class ViewReader {
 public:
     explicit ViewReader(Priorities& priorities) : priorities_(priorities) {}
 
-    // One thread calls these two in turn, with the last view or a new one: read() under the read
-    // lock, and complete(), which adds the pending jobs, with none. `managed` is fathom_partitions.
+    // One thread calls these two in turn: read() under the read lock, and complete(), which finds
+    // what has changed, with none. The view is the last one without its changes, or a new one, as
+    // it must be after a failure. `managed` is fathom_partitions.
     void read(std::span<const std::string> managed, live::View& view);
     void complete(live::View& view);
 
@@ -22,28 +25,30 @@ public:
 
     // One job's request in the partition that Slurm is trying, or what it holds.
     live::JobView& add_request(const job_record& job, live::JobTable& table);
-    void add_allocation(const job_record& job, std::vector<live::Use>& uses) {
-        resources_.add_allocation(job, uses);
-    }
+    live::JobView& add_allocation(const job_record& job, live::JobTable& table);
 
 private:
-    void read_partitions(std::span<const std::string> managed, live::View& view);
-    void read_job(job_record& job, FactorReader& factors, live::View& view);
-    void read_pending(job_record& job, FactorReader& factors, Timestamp now);
-    void read_running(const job_record& job, live::View& view);
+    bool read_site(std::span<const std::string> managed, live::View& view);
+    void read_job(job_record& job, live::View& view);
+    void read_pending(job_record& job, live::View& view);
+    live::JobView view_of(const job_record& job, const SlurmPartition& partition);
+    live::JobView& add_request(const job_record& job, const SlurmPartition& partition,
+                               live::JobTable& table);
 
     Priorities& priorities_;
-    ResourceReader resources_;
-    live::Catalog partitions_;
+    MachineReader machine_reader_;
+    AllocationReader allocations_{machine_reader_};
+    ShareReader shares_;
+    Preemption preemption_;
+    std::time_t configured_ = 0;
+    bool stops_at_limits_ = false; // assoc_limit_stop
     live::JobTable ended_;
 
+    // Only the thread that reads views uses these.
     JobScan scan_;
-    std::span<const JobScan::Entry> scanned_;
-    live::JobTable fresh_;                  // the pending jobs among those that were due
-    std::vector<std::size_t> fresh_counts_; // how many entries each of those jobs has there
-    live::JobTable earlier_;
-    std::vector<std::size_t> places_; // where each scanned job's entries begin in View::pending
-    bool is_complete_ = false;
+    live::Machine machine_;
+    Reading reading_;
+    ToldJobs told_;
 };
 
 } // namespace fathom::slurm

@@ -118,6 +118,8 @@ struct JobView {
 
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
+
+    bool operator==(const JobView&) const = default;
 };
 
 // Flat, so that copying jobs allocates nothing once the vectors have grown.
