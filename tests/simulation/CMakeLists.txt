@@ -1,0 +1,1 @@
+fathom_unit_tests(simulation fathom_select)
