@@ -3,106 +3,117 @@
 #include <algorithm>
 
 namespace fathom::select {
+namespace {
+
+// It is Slurm's backfill scheduler that protects the higher tiers. These bookings only keep a
+// policy from choosing what that would refuse, and the first ones tell the most.
+constexpr std::size_t most_bookings = 100;
+
+} // namespace
 
 void Backfiller::begin(const Snapshot& snapshot, Decision& decision) {
     snapshot_ = &snapshot;
     decision_ = &decision;
     free_.assign(snapshot.free.begin(), snapshot.free.end());
-    shadows_.assign(free_.size(), {});
-    in_the_end_.clear();
-    started_.clear();
-    reserved_partitions_.clear();
-    nodes_.reset();
-    if (snapshot.layout != nullptr) {
-        nodes_.emplace(*snapshot.layout, snapshot.now);
-    }
+    has_releases_ = false;
+    has_timeline_ = false;
+    reserved_in_.assign(free_.size(), INT64_MAX);
+    passed_over_.clear();
+    next_passed_over_ = 0;
+    last_booking_ = {};
+    bookings_ = 0;
 }
 
-bool Backfiller::place_and_start(QueueIndex index, Placing placing) {
-    const Job& job = *snapshot_->pending[index];
-    if (nodes_) {
-        auto allocation = nodes_->place(job, placing);
-        if (!allocation) {
-            return false;
-        }
-        nodes_->start(job, *allocation);
-        decision_->allocations.push_back(std::move(*allocation));
+const Releases& Backfiller::releases() {
+    if (!std::exchange(has_releases_, true)) {
+        releases_.begin(snapshot_->now, snapshot_->free, snapshot_->running);
     }
+    return releases_;
+}
+
+Timeline& Backfiller::timeline() {
+    if (!std::exchange(has_timeline_, true)) {
+        timeline_.begin(releases());
+        for (const QueueIndex started : decision_->starts) {
+            timeline_.book(job_at(started).demand, Seconds(0), job_at(started).limit);
+        }
+    }
+    return timeline_;
+}
+
+std::optional<Seconds> Backfiller::book(const Job& job, Seconds not_before) {
+    const auto start = timeline().earliest(job.demand, job.limit, not_before);
+    if (start) {
+        timeline_.book(job.demand, *start, *start + job.limit);
+    }
+    return start;
+}
+
+bool Backfiller::book_one_above(std::int32_t tier) {
+    if (next_passed_over_ == passed_over_.size() || bookings_ == most_bookings) {
+        return false;
+    }
+    Range& range = passed_over_[next_passed_over_];
+    if (job_at(range.first).tier <= tier) {
+        return false;
+    }
+    ++bookings_;
+    const auto start = book(job_at(range.first++), last_booking_);
+    const bool goes_on = start && range.first < range.end;
+    last_booking_ = goes_on ? *start : Seconds(0);
+    next_passed_over_ += goes_on ? 0 : 1;
+    return true;
+}
+
+bool Backfiller::can_start(QueueIndex index) {
+    const Job& job = job_at(index);
+    if (!fits(job.demand, free_)) {
+        return false;
+    }
+    // Bookings are made only for as long as they could change the answer.
+    while (!has_timeline_ || timeline_.fits_now(job.demand, job.limit)) {
+        if (!book_one_above(job.tier)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Backfiller::try_start(QueueIndex index) {
+    if (!can_start(index)) {
+        return false;
+    }
+    const Job& job = job_at(index);
     take(job.demand, free_);
-    for (const Need& need : job.demand) {
-        if (Shadow& shadow = shadows_[need.resource]; snapshot_->now + job.limit > shadow.start) {
-            shadow.spare -= need.amount;
-        }
+    if (has_timeline_) {
+        timeline_.book(job.demand, Seconds(0), job.limit);
     }
-    started_.push_back({&job, snapshot_->now});
     decision_->starts.push_back(index);
     return true;
 }
 
-std::span<const RunningJob> Backfiller::all_running() {
-    if (started_.empty()) {
-        return snapshot_->running;
-    }
-    std::ranges::sort(started_, {}, &RunningJob::deadline);
-    merged_.clear();
-    std::ranges::merge(snapshot_->running, started_, std::back_inserter(merged_), {},
-                       &RunningJob::deadline, &RunningJob::deadline);
-    return merged_;
-}
-
-Timestamp Backfiller::look_ahead(const Job& job, std::span<const RunningJob> running,
-                                 Timestamp not_before) {
-    Timestamp when = not_before;
-    then_ = free_;
-    for (const RunningJob& next : running) {
-        if (next.deadline() > when && fits(job.demand, then_)) {
-            break;
-        }
-        when = std::max(when, next.deadline());
-        release(next.job->demand, then_);
-    }
-    return when;
-}
-
-bool Backfiller::may_reserve(const Job& job) const {
-    if (!in_the_end_.empty() && !fits(job.demand, in_the_end_)) {
-        return false;
-    }
-    if (nodes_ && std::ranges::count(reserved_partitions_, job.partition) > 0) {
-        return false;
-    }
-    return std::ranges::all_of(job.demand, [&](const Need& need) {
-        return shadows_[need.resource].start == Timestamp::max();
-    });
-}
-
 bool Backfiller::reserve(QueueIndex index) {
-    const Job& job = *snapshot_->pending[index];
-    if (!may_reserve(job)) {
+    const Job& job = job_at(index);
+    const auto is_reserved = [&](const Need& need) {
+        return reserved_in_[need.resource] == job.tier;
+    };
+    if (std::ranges::any_of(job.demand, is_reserved) || !releases().time_until_free(job.demand)) {
         return false;
     }
-    const std::span<const RunningJob> running = all_running();
-    Timestamp when = look_ahead(job, running, snapshot_->now);
-    if (!fits(job.demand, then_)) {
-        in_the_end_ = then_;
-        return false;
-    }
-    if (nodes_) {
-        const auto on_nodes = nodes_->reserve(job, running, when);
-        if (!on_nodes) {
-            return false;
-        }
-        when = look_ahead(job, running, *on_nodes);
-        reserved_partitions_.push_back(job.partition);
+    while (book_one_above(job.tier)) {
     }
     for (const Need& need : job.demand) {
-        // Partitions share these pools, so it is the nodes that hold such a reservation.
-        if (!nodes_ || !snapshot_->layout->is_on_nodes(need.resource)) {
-            shadows_[need.resource] = {when, then_[need.resource] - need.amount};
-        }
+        reserved_in_[need.resource] = job.tier;
     }
-    decision_->reservations.push_back({index, when});
+    decision_->reservations.push_back(
+        {index, snapshot_->now + book(job, Seconds(0)).value_or(no_limit)});
     return true;
+}
+
+void Backfiller::pass_over(QueueIndex first, QueueIndex end) {
+    if (first < end && passed_over_.size() < most_bookings) {
+        passed_over_.push_back({first, end});
+    }
 }
 
 } // namespace fathom::select

@@ -1,8 +1,9 @@
 // Builds one decision: starts jobs while they fit, and keeps later starts clear of reservations.
+// A policy must come to the tiers in turn, the highest first.
 #pragma once
 
-#include "select/placement/node_pass.hpp"
 #include "select/policy.hpp"
+#include "select/timeline.hpp"
 
 namespace fathom::select {
 
@@ -11,62 +12,49 @@ public:
     // Begins a pass. Keeping one Backfiller across passes saves its allocations.
     void begin(const Snapshot& snapshot, Decision& decision);
 
-    // Whether the job fits now and, if it runs to its limit, leaves every reservation whole.
-    [[nodiscard]] bool can_start(QueueIndex index) const {
-        const Job& job = *snapshot_->pending[index];
-        return pools_allow(job) && (!nodes_ || nodes_->place(job, Placing::first_fit));
-    }
+    // Whether the job fits now and, if it runs to its limit, delays no job that has a reservation,
+    // and none that was passed over in a higher tier.
+    bool can_start(QueueIndex index);
 
-    // Starts the job if it can start. `placing` counts only where nodes are simulated.
-    bool try_start(QueueIndex index, Placing placing = Placing::sparing) {
-        return pools_allow(*snapshot_->pending[index]) && place_and_start(index, placing);
-    }
+    // Starts the job if it can start.
+    bool try_start(QueueIndex index);
 
-    // Reserves the earliest time that the limits of the running jobs guarantee. Fails, reserving
-    // nothing, if their ends would not free enough, or if one of the job's resources is reserved
-    // already (on simulated nodes: its partition or one of its licenses).
+    // Reserves the earliest time that limits guarantee. Fails, reserving nothing, if there is none,
+    // or if another job of its tier has reserved one of its resources.
     bool reserve(QueueIndex index);
+
+    // These like jobs, up to before `end`, wait with no reservation.
+    void pass_over(QueueIndex first, QueueIndex end);
 
     [[nodiscard]] bool has_reservation() const { return !decision_->reservations.empty(); }
     [[nodiscard]] std::span<const Amount> free() const { return free_; }
+    const Releases& releases();
 
 private:
-    // A resource's reservation.
-    struct Shadow {
-        Timestamp start = Timestamp::max();
-        Amount spare = 0; // what the reserved job leaves free then
+    struct Range {
+        QueueIndex first = 0;
+        QueueIndex end = 0;
     };
 
-    [[nodiscard]] bool pools_allow(const Job& job) const {
-        for (const Need& need : job.demand) {
-            const Shadow& shadow = shadows_[need.resource];
-            if (need.amount > free_[need.resource] ||
-                (need.amount > shadow.spare && snapshot_->now + job.limit > shadow.start)) {
-                return false;
-            }
-        }
-        return true;
-    }
+    [[nodiscard]] const Job& job_at(QueueIndex index) const { return *snapshot_->pending[index]; }
+    Timeline& timeline();
+    std::optional<Seconds> book(const Job& job, Seconds not_before);
 
-    bool place_and_start(QueueIndex index, Placing placing);
-    [[nodiscard]] bool may_reserve(const Job& job) const;
-
-    // Every job that runs or has just been started, in order of deadline.
-    std::span<const RunningJob> all_running();
-
-    // The first time from `not_before` on at which the job fits, leaving in then_ what is free.
-    Timestamp look_ahead(const Job& job, std::span<const RunningJob> running, Timestamp not_before);
+    // Books the next job that was passed over above this tier. False: there is none.
+    bool book_one_above(std::int32_t tier);
 
     const Snapshot* snapshot_ = nullptr;
     Decision* decision_ = nullptr;
     Amounts free_;
-    Amounts then_;
-    Amounts in_the_end_; // filled when a reservation first proves impossible
-    std::vector<Shadow> shadows_;
-    std::vector<RunningJob> started_;
-    std::vector<RunningJob> merged_;
-    std::optional<NodePass> nodes_;
-    std::vector<std::uint32_t> reserved_partitions_;
+    Releases releases_;
+    Timeline timeline_;
+    bool has_releases_ = false;
+    bool has_timeline_ = false;
+    std::vector<std::int64_t> reserved_in_; // the last tier to reserve each resource
+    std::vector<Range> passed_over_;
+    std::size_t next_passed_over_ = 0;
+    Seconds last_booking_{}; // in that range
+    std::size_t bookings_ = 0;
 };
 
 } // namespace fathom::select

@@ -26,8 +26,8 @@ struct Job {
     std::uint64_t kind = 0;     // a stable hash of what else marks similar jobs (the name), or 0
     Amount size = 0;            // its CPUs, which also mark them; 0: its first need does
 
-    // What the site has decided, such as fair share. A higher tier goes first, however old the
-    // jobs below it are. Within a tier, a job ranks as if it were e^handicap times as long.
+    // What the site has decided, such as fair share. No job may delay one of a higher tier,
+    // however old it is. Within a tier, a job ranks as if it were e^handicap times as long.
     std::int32_t tier = 0;
     float handicap = 0;
 };

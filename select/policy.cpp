@@ -3,8 +3,6 @@
 
 #include "select/mrsch/mrsch.hpp"
 #include "select/plan/plan.hpp"
-#include "select/policies/backfill.hpp"
-#include "select/policies/easy.hpp"
 
 #include <array>
 
@@ -14,8 +12,6 @@ namespace {
 constexpr std::array kinds{
     PolicyKind{"plan", "short jobs first, with a bound on every wait", make_plan},
     PolicyKind{"mrsch", "a network that predicts what each choice will bring", make_mrsch},
-    PolicyKind{"easy", "first come, first served, with one reservation", make_easy},
-    PolicyKind{"backfill", "a model of stock Slurm", make_backfill},
 };
 
 } // namespace

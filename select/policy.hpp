@@ -1,10 +1,9 @@
-// The one interface through which the live planner, replay and training ask who starts next.
+// The one interface through which the planner asks who starts next.
 #pragma once
 
 #include "common/error.hpp"
 #include "common/files.hpp"
 #include "select/job.hpp"
-#include "select/placement/layout.hpp"
 
 #include <memory>
 #include <optional>
@@ -22,10 +21,9 @@ struct Snapshot {
     Timestamp now;
     std::span<const Resource> resources; // may differ from one pass to the next
     std::span<const Amount> free;
-    std::span<const Job* const> pending; // eligible jobs only, in the order that stock would use
+    std::span<const Job* const> pending; // eligible, in stock order; an array's may repeat
     std::span<const RunningJob> running; // by deadline, the earliest first; some may be overdue
-    const Layout* layout = nullptr;      // what is free on each node, where nodes are simulated
-    bool wants_order = true;             // false: Decision::order may be left incomplete
+    std::size_t order_depth = SIZE_MAX;  // Decision::order may end after this many that wait
 };
 
 struct Reservation {
@@ -35,15 +33,13 @@ struct Reservation {
 
 struct Decision {
     std::vector<QueueIndex> starts;        // they fit together, now, in this order
-    std::vector<Reservation> reservations; // blocked jobs that no start may delay
+    std::vector<Reservation> reservations; // blocked jobs that no later start may delay
     std::vector<QueueIndex> order;         // every pending job, the most deserving first
-    std::vector<Allocation> allocations;   // of each start, where nodes are simulated
 
     void clear() {
         starts.clear();
         reservations.clear();
         order.clear();
-        allocations.clear();
     }
 };
 

@@ -38,6 +38,18 @@ inline Amount amount_in(const Demand& demand, ResourceId resource) {
     return need != demand.end() ? need->amount : 0;
 }
 
+// A need that comes to nothing is left out.
+inline void add_need(Demand& demand, ResourceId resource, Amount amount) {
+    const auto known = std::ranges::find(demand, resource, &Need::resource);
+    if (known == demand.end()) {
+        if (amount != 0) {
+            demand.push_back({resource, amount});
+        }
+    } else if (known->amount += amount; known->amount == 0) {
+        demand.erase(known);
+    }
+}
+
 inline bool fits(const Demand& demand, std::span<const Amount> free) {
     for (const Need& need : demand) {
         if (need.amount > free[need.resource]) {

@@ -72,7 +72,7 @@ Traits traits_of(const Job& job) {
     const auto limit_s = static_cast<std::uint64_t>(job.limit.count());
     return {.owner = job.user == unknown_user ? unknown_user + limit_s : job.user,
             .kind = job.kind,
-            .size = job.demand.empty() ? 0 : job.demand.front().amount,
+            .size = job.size > 0 || job.demand.empty() ? job.size : job.demand.front().amount,
             .limit = std::clamp(job.limit, Seconds(1), no_limit)};
 }
 

@@ -13,7 +13,7 @@ namespace fathom::select {
 struct Traits {
     std::uint64_t owner = 0; // the user; jobs of unknown users are grouped by their limit
     std::uint64_t kind = 0;
-    Amount size = 0; // of the job's first need
+    Amount size = 0;
     Seconds limit{};
 
     bool operator==(const Traits&) const = default;

@@ -2,156 +2,113 @@
 #include "select/live/lifts.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace fathom::live {
 namespace {
 
-// A start that the pools cannot vouch for stays behind the job that it might delay. Slurm's
-// backfill scheduler then reserves real nodes for that job, and has the last word.
-enum class Place { start, guard, guarded_start, rest };
+// The backfill scheduler seldom looks further than this, so no start behind it is worth the lifts.
+constexpr std::size_t most_lifted_to_wait = 1000;
 
-struct Slot {
-    std::uint32_t band;
-    Place place;
-    std::uint32_t position;
-    std::uint32_t candidate; // also its place in the stock order
+// Within a tier.
+enum class Place : std::uint8_t { start, reserved, later_start, rest };
 
-    auto operator<=>(const Slot&) const = default;
-};
-
-constexpr std::uint32_t nobody = UINT32_MAX;
-
-// The jobs of one domain that a start may have to respect.
-struct Heads {
-    std::uint32_t blocked = nobody;
-    std::uint32_t reserved = nobody;
-};
-
-class Arrangement {
-public:
-    Arrangement(std::span<const Candidate> candidates, std::span<const Verdict> verdicts)
-        : candidates_(candidates), verdicts_(verdicts) {
-        for (std::uint32_t index = 0; index < candidates.size(); ++index) {
-            if (verdicts[index].blocked) {
-                keep_first(heads_[candidates[index].domain].blocked, index);
-            }
-            if (verdicts[index].reserved) {
-                keep_first(heads_[candidates[index].domain].reserved, index);
-            }
-        }
-    }
-
-    std::vector<Slot> slots() {
-        std::vector<Slot> slots;
-        slots.reserve(candidates_.size());
-        for (std::uint32_t index = 0; index < candidates_.size(); ++index) {
-            const Verdict& verdict = verdicts_[index];
-            const std::uint32_t latest = verdict.reserved ? ordered_depth - 1 : UINT32_MAX;
-            slots.push_back(
-                {candidates_[index].band, Place::rest, std::min(verdict.position, latest), index});
-        }
-        for (Slot& slot : slots) {
-            if (verdicts_[slot.candidate].started == 0) {
-                continue;
-            }
-            const std::uint32_t guard = guard_of(slot.candidate);
-            // The main scheduler stops at a heterogeneous job, which only backfill can start.
-            const bool is_direct = guard == nobody && candidates_[slot.candidate].job->het_id == 0;
-            slot.place = std::min(slot.place, is_direct ? Place::start : Place::guarded_start);
-            if (guard != nobody) {
-                slots[guard].place = std::min(slots[guard].place, Place::guard);
-            }
-        }
-        std::ranges::sort(slots);
-        return slots;
-    }
-
-private:
-    [[nodiscard]] bool precedes(std::uint32_t one, std::uint32_t other) const {
-        return verdicts_[one].position < verdicts_[other].position;
-    }
-
-    void keep_first(std::uint32_t& first, std::uint32_t index) const {
-        first = first == nobody || precedes(index, first) ? index : first;
-    }
-
-    std::uint32_t guard_of(std::uint32_t start) {
-        const auto [blocked, reserved] = heads_[candidates_[start].domain];
-        if (blocked != nobody && blocked != reserved &&
-            candidates_[blocked].tier > candidates_[start].tier) {
-            return blocked;
-        }
-        if (reserved == nobody || !precedes(reserved, start)) {
-            return nobody;
-        }
-        // Slurm starts every task of an array that fits, however few were chosen.
-        const bool overshoots = verdicts_[start].blocked;
-        return candidates_[reserved].misfit || overshoots ? reserved : nobody;
-    }
-
-    std::span<const Candidate> candidates_;
-    std::span<const Verdict> verdicts_;
-    std::unordered_map<std::uint32_t, Heads> heads_;
-};
-
-// How many of a band's first jobs need a lift, and can have one.
-std::size_t lifted_count(std::span<const Slot> slots, const Band& band) {
-    std::size_t in_stock_order = slots.size() - 1;
-    while (in_stock_order > 0 &&
-           slots[in_stock_order - 1].candidate < slots[in_stock_order].candidate) {
-        --in_stock_order;
-    }
-    const auto rest = std::ranges::find(slots, Place::rest, &Slot::place);
-    const std::size_t depth = static_cast<std::size_t>(rest - slots.begin()) + ordered_depth;
-    const std::size_t room = band.ceiling > band.best ? band.ceiling - band.best : 0;
-    return std::min({in_stock_order, depth, room});
+std::uint64_t order_of(std::int32_t tier, Place place, std::uint32_t position) {
+    return (static_cast<std::uint64_t>(-tier) << 2U | static_cast<std::uint64_t>(place)) << 32U |
+           position;
 }
 
 } // namespace
 
-std::vector<Verdict> verdicts_of(const select::Decision& decision,
-                                 std::span<const std::uint32_t> owners,
-                                 std::span<const Candidate> candidates) {
-    std::vector<Verdict> verdicts(candidates.size());
+void Arrangement::judge(const QueueModel& model, const select::Decision& decision) {
+    verdicts_.assign(model.candidates.size(), {});
     for (std::uint32_t position = 0; position < decision.order.size(); ++position) {
-        Verdict& verdict = verdicts[owners[decision.order[position]]];
+        Verdict& verdict = verdicts_[model.owners[decision.order[position]]];
         verdict.position = std::min(verdict.position, position);
     }
     for (const select::QueueIndex start : decision.starts) {
-        ++verdicts[owners[start]].started;
+        ++verdicts_[model.owners[start]].started;
     }
     for (const select::Reservation& reservation : decision.reservations) {
-        verdicts[owners[reservation.job]].reserved = true;
+        verdicts_[model.owners[reservation.job]].reserved = true;
     }
-    for (std::size_t index = 0; index < verdicts.size(); ++index) {
-        verdicts[index].blocked = verdicts[index].started < candidates[index].job->tasks;
+    if (model.owners.empty() || std::ranges::all_of(model.candidates, &Candidate::is_planned)) {
+        return;
     }
-    return verdicts;
+    // A job that waits keeps its place in its other partitions too.
+    std::unordered_map<const KnownJob*, Verdict> waiting;
+    for (const bool copies : {false, true}) {
+        for (std::size_t index = 0; index < verdicts_.size(); ++index) {
+            const Candidate& candidate = model.candidates[index];
+            if (copies && !candidate.is_planned) {
+                verdicts_[index] = waiting[candidate.entry->owner];
+            } else if (!copies && candidate.is_planned && verdicts_[index].started == 0 &&
+                       candidate.entry->owner->entries.size() > 1) {
+                waiting[candidate.entry->owner] = verdicts_[index];
+            }
+        }
+    }
 }
 
-std::vector<Lift> lifts_for(std::span<const Candidate> candidates,
-                            std::span<const Verdict> verdicts, std::span<const Band> bands) {
-    const std::vector<Slot> slots = Arrangement(candidates, verdicts).slots();
-    std::vector<Lift> lifts;
-    for (auto first = slots.begin(); first != slots.end();) {
-        const auto last =
-            std::ranges::upper_bound(first, slots.end(), first->band, {}, &Slot::band);
-        const Band& band = bands[first->band];
-        const std::size_t count = lifted_count({first, last}, band);
+std::size_t Arrangement::arrange(const QueueModel& model, const Band& band) {
+    std::uint64_t first_reserved = UINT64_MAX;
+    for (std::uint32_t index = band.first; index < band.end; ++index) {
+        if (const Verdict& verdict = verdicts_[index]; verdict.reserved) {
+            first_reserved = std::min(
+                first_reserved, order_of(model.candidates[index].tier, {}, verdict.position));
+        }
+    }
+    slots_.clear();
+    std::size_t starts = 0;
+    Slot last_start;
+    for (std::uint32_t index = band.first; index < band.end; ++index) {
+        const Candidate& candidate = model.candidates[index];
+        const Verdict& verdict = verdicts_[index];
+        Place place = verdict.reserved ? Place::reserved : Place::rest;
+        if (verdict.started > 0 && !verdict.reserved) {
+            // The main scheduler stops at a heterogeneous job, which only backfill can start.
+            const bool is_direct = order_of(candidate.tier, {}, verdict.position) < first_reserved &&
+                                   candidate.entry->view.het_id == 0;
+            place = is_direct ? Place::start : Place::later_start;
+        }
+        slots_.push_back({order_of(candidate.tier, place, verdict.position), index});
+        if (verdict.started > 0) {
+            ++starts;
+            last_start = std::max(last_start, slots_.back());
+        }
+    }
+    const auto up_to_last_start = static_cast<std::size_t>(
+        std::ranges::count_if(slots_, [&](const Slot& slot) { return slot <= last_start; }));
+    const std::size_t room = band.ceiling > band.best ? band.ceiling - band.best : 0;
+    std::size_t count = std::min({(starts > 0 ? up_to_last_start : 0) + ordered_depth,
+                                  starts + most_lifted_to_wait, slots_.size(), room});
+
+    const auto rest = slots_.begin() + static_cast<std::ptrdiff_t>(count);
+    std::nth_element(slots_.begin(), rest, slots_.end());
+    std::sort(slots_.begin(), rest);
+    std::uint32_t first_in_stock = UINT32_MAX; // of those that are not lifted
+    for (const Slot& slot : std::span(rest, slots_.end())) {
+        first_in_stock = std::min(first_in_stock, slot.candidate);
+    }
+    for (; count > 0 && slots_[count - 1].candidate < first_in_stock; --count) {
+        first_in_stock = slots_[count - 1].candidate;
+    }
+    return count;
+}
+
+void Arrangement::find_lifts(const QueueModel& model, std::vector<Lift>& lifts) {
+    for (const Band& band : model.precedence.bands()) {
+        const std::size_t count = band.end - band.first > 1 ? arrange(model, band) : 0;
         auto priority = static_cast<std::uint32_t>(band.best + count);
-        for (const Slot& slot : std::span(first, count)) {
-            const Candidate& candidate = candidates[slot.candidate];
-            const auto lift = [&](const JobView* job) {
-                lifts.push_back({job->id, job->partition, priority, job->priority});
-            };
-            lift(candidate.job);
-            std::ranges::for_each(candidate.components, lift);
+        const auto lift = [&](const Entry* entry) {
+            lifts.push_back({entry->view.id, entry->view.partition, priority, entry->view.priority});
+        };
+        for (const Slot& slot : std::span(slots_).first(count)) {
+            const Entry* entry = model.candidates[slot.candidate].entry;
+            lift(entry);
+            std::ranges::for_each(model.components_of(entry->view), lift);
             --priority;
         }
-        first = last;
     }
-    return lifts;
 }
 
 } // namespace fathom::live

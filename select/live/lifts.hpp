@@ -2,10 +2,12 @@
 //
 // The main scheduler starts jobs from the top of the queue until one does not fit. So the chosen
 // jobs go on top, where no reservation of the backfill scheduler stands in their way, and the
-// policy's order follows. Nothing is ever refused, so a wrong plan cannot idle the machine.
+// policy's order follows. But no job goes above a higher tier, or above a reservation: there it is
+// for the backfill scheduler to start, which knows the real nodes. Nothing is ever refused, so a
+// wrong plan cannot idle the machine.
 #pragma once
 
-#include "select/live/precedence.hpp"
+#include "select/live/queue_model.hpp"
 
 namespace fathom::live {
 
@@ -16,17 +18,30 @@ inline constexpr std::size_t ordered_depth = 100;
 struct Verdict {
     std::uint32_t position = UINT32_MAX; // of its first task, in the policy's order
     std::uint32_t started = 0;           // tasks
-    bool blocked = false;                // some task stays behind
     bool reserved = false;
 };
 
-// `owners` gives the candidate of each pending job of the snapshot.
-std::vector<Verdict> verdicts_of(const select::Decision& decision,
-                                 std::span<const std::uint32_t> owners,
-                                 std::span<const Candidate> candidates);
+class Arrangement {
+public:
+    void judge(const QueueModel& model, const select::Decision& decision);
+    [[nodiscard]] std::span<const Verdict> verdicts() const { return verdicts_; }
 
-// None where the stock order is the wanted one already.
-std::vector<Lift> lifts_for(std::span<const Candidate> candidates,
-                            std::span<const Verdict> verdicts, std::span<const Band> bands);
+    // None where the stock order is the wanted one already.
+    void find_lifts(const QueueModel& model, std::vector<Lift>& lifts);
+
+private:
+    struct Slot {
+        std::uint64_t order = 0;     // tier, place in it, and position
+        std::uint32_t candidate = 0; // also its place in the stock order
+
+        auto operator<=>(const Slot&) const = default;
+    };
+
+    // Returns how many of the slots need a lift and can have one. Those are first, in order.
+    std::size_t arrange(const QueueModel& model, const Band& band);
+
+    std::vector<Verdict> verdicts_;
+    std::vector<Slot> slots_;
+};
 
 } // namespace fathom::live

@@ -1,4 +1,4 @@
-// One pass of the live planner: from a view of the cluster, through a policy, to priorities.
+// The planner: from views of Slurm, through a policy, to priorities.
 #include "select/live/planner.hpp"
 
 #include "select/outlook.hpp"
@@ -31,104 +31,116 @@ std::string_view reason_for(const select::Job& job, const select::Prospect& pros
 
 } // namespace
 
-void Planner::learn(const View& view, const Pools& pools) {
-    select::Job job;
+void Planner::observe(const View& view) {
+    jobs_.observe(view);
     for (const JobView& ended : view.ended.jobs) {
-        describe(job, ended, std::min(ended.eligible, ended.start));
-        pools.add_request(ended, view.ended.uses_of(ended), job.demand);
-        policy_.learn(job, ended.start, ended.end);
+        jobs_.describe(ended_, ended, view.ended.uses_of(ended));
+        policy_.learn(ended_, ended.start, ended.end);
     }
+}
+
+bool Planner::may_lift(std::uint32_t job_id) const {
+    const KnownJob* job = jobs_.find(job_id);
+    return job != nullptr && !job->entries.front().view.pinned;
 }
 
 // A job that has earned a reservation may strand devices, until it starts or loses its place.
-void Planner::update_overdue(std::span<const Verdict> verdicts, NodeTable& nodes) {
+void Planner::update_overdue() {
     std::vector<std::uint32_t> overdue;
-    for (std::size_t index = 0; index < verdicts.size(); ++index) {
-        const JobView& job = *model_.candidates[index].job;
-        if (verdicts[index].reserved ||
-            (verdicts[index].started > 0 && std::ranges::count(overdue_, job.id) > 0)) {
-            overdue.push_back(job.id);
-            nodes.let_strand(job.id);
+    for (const select::Reservation& reservation : decision_.reservations) {
+        overdue.push_back(model_.pending[reservation.job]->id);
+    }
+    for (const select::QueueIndex start : decision_.starts) {
+        if (jobs_.nodes().is_overdue(model_.pending[start]->id)) {
+            overdue.push_back(model_.pending[start]->id);
         }
     }
-    overdue_ = std::move(overdue);
+    jobs_.nodes().let_strand(overdue);
 }
 
-Plan Planner::explain(const View& view, const Pools& pools, std::span<const Verdict> verdicts) {
+const Outcome& Planner::decide(const View& view, bool orders_all) {
+    model_.build(jobs_, view);
+    select::Snapshot snapshot = model_.snapshot(view.now);
+    snapshot.order_depth = orders_all ? SIZE_MAX : ordered_depth;
+    decision_.clear();
+    policy_.decide(snapshot, decision_);
+    jobs_.count_decision();
+    arrangement_.judge(model_, decision_);
+    if (jobs_.nodes().has_devices()) {
+        update_overdue();
+    }
+
+    outcome_.lifts.clear();
+    outcome_.wants_scheduling = false;
+    if (acts_) {
+        for (const select::QueueIndex start : decision_.starts) {
+            if (const Candidate& chosen = model_.candidates[model_.owners[start]]; !chosen.pinned) {
+                outcome_.wants_scheduling |= chosen.entry->owner->attempt.choose(jobs_.clock());
+            }
+        }
+        arrangement_.find_lifts(model_, outcome_.lifts);
+    }
+    return outcome_;
+}
+
+Plan Planner::explain(const View& view, Waits& waits) const {
+    const Pools& pools = jobs_.pools();
     Plan plan{.running = std::ssize(model_.running)};
     std::vector<Waits::Sighting> sightings;
-    sightings.reserve(view.pending.jobs.size());
-    for (const JobView* job : model_.obstructed) {
-        sightings.push_back({.job = job, .reason = job->obstacle});
-        plan.pending += job->tasks;
+    sightings.reserve(model_.obstructed.size() + model_.candidates.size());
+    for (const Entry* entry : model_.obstructed) {
+        sightings.push_back({.job = &entry->view, .reason = entry->view.obstacle});
+        plan.pending += entry->view.tasks;
     }
 
     const select::Snapshot snapshot = model_.snapshot(view.now);
     const auto prospects = select::outlook(policy_, snapshot, decision_);
     select::Amounts wanted(model_.resources.size());
-    plan.jobs.reserve(verdicts.size());
+    plan.jobs.reserve(model_.candidates.size());
     for (std::uint32_t position = 0; position < decision_.order.size(); ++position) {
         const select::QueueIndex index = decision_.order[position];
-        const Verdict& verdict = verdicts[model_.owners[index]];
+        const Verdict& verdict = arrangement_.verdicts()[model_.owners[index]];
         if (verdict.position != position) {
             continue;
         }
-        const Candidate& candidate = model_.candidates[model_.owners[index]];
-        const JobView& job = *candidate.job;
+        const JobView& job = model_.candidates[model_.owners[index]].entry->view;
         const select::Prospect& prospect = prospects[index];
-        const std::string_view reason = reason_for(model_.pending_jobs[index], prospect, model_);
+        const std::string_view reason = reason_for(*model_.pending[index], prospect, model_);
         plan.jobs.push_back({job.id, job.user, static_cast<std::uint32_t>(plan.jobs.size() + 1),
                              intent_of(verdict), prospect.start, prospect.runtime,
                              std::string(reason)});
         sightings.push_back({&job, reason, prospect.runtime, verdict.started > 0});
-        for (const JobView* component : candidate.components) {
-            sightings.push_back({component, reason, prospect.runtime, verdict.started > 0});
+        for (const Entry* component : model_.components_of(job)) {
+            sightings.push_back({&component->view, reason, prospect.runtime, verdict.started > 0});
         }
         plan.eligible += job.tasks;
-        for (const select::Need& need : model_.pending_jobs[index].demand) {
-            wanted[need.resource] += need.amount * job.tasks;
+        const select::Demand& demand = model_.pending[index]->demand;
+        for (const select::Need& need : demand) {
+            // A job may ask the same of several pools that stand for one.
+            if (&need == &*std::ranges::find(demand, pools.plain(need.resource),
+                                             [&](const select::Need& other) {
+                                                 return pools.plain(other.resource);
+                                             })) {
+                wanted[pools.plain(need.resource)] += need.amount * job.tasks;
+            }
         }
     }
     plan.pending += plan.eligible;
-    waits_.observe(view, sightings);
+    waits.observe(view, sightings);
 
     const std::vector<double> weights = select::resource_weights(snapshot);
+    double shown = 0;
     for (select::ResourceId id = 0; id < pools.resources().size(); ++id) {
-        const select::Resource& pool = model_.resources[id];
-        plan.resources.push_back({pool.name, std::string(pools.place_of(id)), pool.capacity,
-                                  model_.free[id], wanted[id], weights[id]});
+        if (const select::Resource& pool = model_.resources[id]; pools.plain(id) == id) {
+            plan.resources.push_back({pool.name, std::string(pools.place_of(id)), pool.capacity,
+                                      model_.free[id], wanted[id], weights[id]});
+            shown += weights[id];
+        }
+    }
+    for (PlannedResource& resource : plan.resources) {
+        resource.weight = shown > 0 ? resource.weight / shown : 0;
     }
     return plan;
-}
-
-Outcome Planner::pass(const View& view) {
-    Pools pools(view);
-    auto nodes = std::make_unique<NodeTable>(view);
-    for (const std::uint32_t id : overdue_) {
-        nodes->let_strand(id);
-    }
-    attempts_.observe(view);
-    learn(view, pools);
-    model_.build(view, pools, *nodes, attempts_);
-
-    decision_.clear();
-    policy_.decide(model_.snapshot(view.now), decision_);
-    const std::vector<Verdict> verdicts = verdicts_of(decision_, model_.owners, model_.candidates);
-    update_overdue(verdicts, *nodes);
-
-    Outcome outcome{.plan = explain(view, pools, verdicts)};
-    if (acts_) {
-        std::vector<const JobView*> chosen;
-        for (std::size_t index = 0; index < verdicts.size(); ++index) {
-            if (verdicts[index].started > 0 && !model_.candidates[index].pinned) {
-                chosen.push_back(model_.candidates[index].job);
-            }
-        }
-        outcome.wants_scheduling = attempts_.choose(chosen);
-        outcome.lifts = lifts_for(model_.candidates, verdicts, model_.bands);
-        outcome.nodes = nodes->has_devices() ? std::move(nodes) : nullptr;
-    }
-    return outcome;
 }
 
 } // namespace fathom::live

@@ -35,9 +35,12 @@ public:
     [[nodiscard]] bool may_lift(std::uint32_t job_id) const;
 
 private:
+    void update_overdue();
+
     select::Policy& policy_;
     bool acts_;
     KnownJobs jobs_;
+    select::Job ended_;
     QueueModel model_;
     select::Decision decision_;
     Arrangement arrangement_;

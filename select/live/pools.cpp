@@ -2,123 +2,119 @@
 #include "select/live/pools.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace fathom::live {
-namespace {
 
-void add_need(select::Demand& demand, select::ResourceId resource, Amount amount) {
-    if (amount <= 0) {
-        return;
+Pools::Pools(const Machine& machine, std::span<const Access> preemptors)
+    : nodes_(machine.nodes.size()), cluster_pools_(machine.kinds.size(), no_pool) {
+    for (NodeIndex node = 0; node < nodes_.size(); ++node) {
+        nodes_[node].usable = machine.nodes[node].usable;
     }
-    const auto known = std::ranges::find(demand, resource, &select::Need::resource);
-    if (known != demand.end()) {
-        known->amount += amount;
-    } else {
-        demand.push_back({resource, amount});
+    for (std::uint32_t partition = 0; partition < machine.partitions.size(); ++partition) {
+        scope_of_partition_.push_back(scope_for(machine, {partition, 0}));
     }
-}
-
-Amount amount_of(std::span<const Use> uses, Kind kind) {
-    const auto use = std::ranges::find(uses, kind, &Use::kind);
-    return use != uses.end() ? use->amount : 0;
-}
-
-} // namespace
-
-Pools::Pools(const View& view)
-    : view_(view), sets_of_node_(view.usable.size()), cluster_pools_(view.kinds.size(), no_pool),
-      held_(view.usable.size()) {
-    find_sets();
-    relate_sets();
-    for (const Use& use : view.capacities) {
-        add_capacity(use);
+    for (const Access& access : preemptors) {
+        scope_for(machine, access);
     }
-}
-
-void Pools::find_sets() {
-    for (const PartitionView& partition : view_.partitions) {
-        const auto same = std::ranges::find_if(
-            sets_, [&](const NodeSet& set) { return set.partition->nodes == partition.nodes; });
-        const auto index = static_cast<SetIndex>(same - sets_.begin());
-        set_of_partition_.push_back(index);
-        if (index < sets_.size()) {
-            continue;
-        }
-        sets_.push_back({.partition = &partition,
-                         .pools = std::vector(view_.kinds.size(), no_pool),
-                         .domain = index});
-        for (const NodeIndex node : partition.nodes) {
-            sets_of_node_[node].push_back(index);
-        }
+    relate_scopes(machine);
+    for (const Use& use : machine.capacities) {
+        add_capacity(machine, use);
     }
-}
+    free_ = select::capacities(resources_);
 
-void Pools::relate_sets() {
-    std::vector<std::size_t> shared;
-    for (NodeSet& set : sets_) {
-        shared.assign(sets_.size(), 0);
-        for (const NodeIndex node : set.partition->nodes) {
-            for (const SetIndex other : sets_of_node_[node]) {
-                ++shared[other];
+    plain_.resize(resources_.size());
+    std::iota(plain_.begin(), plain_.end(), 0);
+    for (const Scope& scope : scopes_) {
+        for (Kind kind = 0; kind < scope.pools.size(); ++kind) {
+            if (scope.pools[kind] != no_pool) {
+                plain_[scope.pools[kind]] = scopes_[scope_of_partition_[scope.partition]].pools[kind];
             }
         }
-        for (SetIndex other = 0; other < sets_.size(); ++other) {
+    }
+}
+
+Pools::ScopeIndex Pools::scope_for(const Machine& machine, Access access) {
+    const std::vector<NodeIndex>& nodes = machine.partitions[access.partition].nodes;
+    const auto same = std::ranges::find_if(scopes_, [&](const Scope& scope) {
+        return scope.victims == access.victims &&
+               machine.partitions[scope.partition].nodes == nodes;
+    });
+    const auto index = static_cast<ScopeIndex>(same - scopes_.begin());
+    if (index == scopes_.size()) {
+        scopes_.push_back({.partition = access.partition,
+                           .victims = access.victims,
+                           .pools = std::vector(machine.kinds.size(), no_pool),
+                           .domain = index});
+        for (const NodeIndex node : nodes) {
+            nodes_[node].memberships.push_back({index});
+        }
+    }
+    return index;
+}
+
+void Pools::relate_scopes(const Machine& machine) {
+    std::vector<std::size_t> shared;
+    for (Scope& scope : scopes_) {
+        const std::vector<NodeIndex>& nodes = machine.partitions[scope.partition].nodes;
+        shared.assign(scopes_.size(), 0);
+        for (const NodeIndex node : nodes) {
+            for (const Membership& other : nodes_[node].memberships) {
+                ++shared[other.scope];
+            }
+        }
+        for (ScopeIndex other = 0; other < scopes_.size(); ++other) {
             if (shared[other] == 0) {
                 continue;
             }
-            if (shared[other] == set.partition->nodes.size()) {
-                set.within.push_back(other);
+            if (shared[other] == nodes.size()) {
+                scope.within.push_back(other);
             }
-            const SetIndex joined = sets_[other].domain;
-            for (NodeSet& member : sets_) {
-                member.domain = member.domain == joined ? set.domain : member.domain;
+            const ScopeIndex joined = scopes_[other].domain;
+            const ScopeIndex own = scope.domain;
+            for (Scope& member : scopes_) {
+                member.domain = member.domain == joined ? own : member.domain;
             }
         }
     }
 }
 
-select::Resource& Pools::pool_at(select::ResourceId& slot, Kind kind, std::string_view place) {
+select::Resource& Pools::pool_at(select::ResourceId& slot, const std::string& kind,
+                                 std::string_view place) {
     if (slot == no_pool) {
         slot = static_cast<select::ResourceId>(resources_.size());
-        resources_.push_back({.name = view_.kinds[kind]});
-        places_.push_back(place);
+        resources_.push_back({.name = kind});
+        places_.emplace_back(place);
     }
     return resources_[slot];
 }
 
-void Pools::add_capacity(const Use& use) {
+void Pools::add_capacity(const Machine& machine, const Use& use) {
+    const std::string& kind = machine.kinds[use.kind];
     if (use.node == no_node) {
-        pool_at(cluster_pools_[use.kind], use.kind, "").capacity += use.amount;
+        pool_at(cluster_pools_[use.kind], kind, "").capacity += use.amount;
         return;
     }
-    for (const SetIndex index : sets_of_node_[use.node]) {
-        NodeSet& set = sets_[index];
-        select::Resource& pool = pool_at(set.pools[use.kind], use.kind, set.partition->name);
-        pool.capacity += view_.usable[use.node] ? use.amount : 0;
+    for (const Membership& membership : nodes_[use.node].memberships) {
+        Scope& scope = scopes_[membership.scope];
+        pool_at(scope.pools[use.kind], kind, machine.partitions[scope.partition].name).capacity +=
+            nodes_[use.node].usable ? use.amount : 0;
         if (use.kind == cpu_kind) {
-            set.fewest_cpus =
-                set.most_cpus == 0 ? use.amount : std::min(set.fewest_cpus, use.amount);
-            set.most_cpus = std::max(set.most_cpus, use.amount);
+            scope.fewest_cpus =
+                scope.most_cpus == 0 ? use.amount : std::min(scope.fewest_cpus, use.amount);
+            scope.most_cpus = std::max(scope.most_cpus, use.amount);
         }
     }
 }
 
-std::string_view Pools::place_of(select::ResourceId resource) const {
-    return places_[resource];
-}
-
-std::uint32_t Pools::domain_of(std::uint32_t partition) const {
-    return sets_[set_of_partition_[partition]].domain;
-}
-
 void Pools::add_request(const JobView& job, std::span<const Use> uses,
                         select::Demand& demand) const {
-    const NodeSet& own = sets_[set_of_partition_[job.partition]];
-    const Amount cpus = amount_of(uses, cpu_kind);
+    const Scope& own = scopes_[scope_of_partition_[job.partition]];
+    const Amount cpus = total_of(uses, cpu_kind);
     const Amount largest = std::max<Amount>(own.most_cpus, 1);
-    const Amount nodes = std::max(amount_of(uses, node_kind), (cpus + largest - 1) / largest);
+    const Amount nodes = std::max(total_of(uses, node_kind), (cpus + largest - 1) / largest);
     // The pool of nodes counts idle ones, which only a job that fills its nodes has to wait for.
-    const bool whole = job.whole_nodes || cpus == amount_of(uses, node_kind) * largest;
+    const bool whole = job.whole_nodes || cpus == total_of(uses, node_kind) * largest;
     for (const Use& use : uses) {
         Amount amount = use.amount;
         if (use.kind == node_kind) {
@@ -126,37 +122,78 @@ void Pools::add_request(const JobView& job, std::span<const Use> uses,
         } else if (use.kind == cpu_kind && whole) {
             amount = std::max(cpus, nodes * own.fewest_cpus);
         }
-        if (cluster_pools_[use.kind] != no_pool) {
-            add_need(demand, cluster_pools_[use.kind], amount);
+        if (is_cluster_wide(use.kind)) {
+            select::add_need(demand, cluster_pools_[use.kind], amount);
         }
-        for (const SetIndex index : own.within) {
-            if (const auto pool = sets_[index].pools[use.kind]; pool != no_pool) {
-                add_need(demand, pool, amount);
+        for (const ScopeIndex index : own.within) {
+            // The job need not fit in a pool that its victims fill, and takes nothing from one of
+            // those who may preempt it.
+            const Scope& scope = scopes_[index];
+            if (scope.pools[use.kind] != no_pool && (job.victims & ~scope.victims) == 0 &&
+                ((job.prey & scope.victims) == 0 || scope.victims == job.victims)) {
+                select::add_need(demand, scope.pools[use.kind], amount);
             }
         }
     }
 }
 
-void Pools::add_allocation(std::span<const Use> uses, select::Demand& demand) {
+void Pools::charge(select::Job* job, select::ResourceId pool, Amount amount) {
+    if (job != nullptr && pool != no_pool) {
+        select::add_need(job->demand, pool, amount);
+        free_[pool] -= amount;
+    }
+}
+
+void Pools::find_holders(NodeUse& node) {
+    for (Membership& membership : node.memberships) {
+        const Scope& scope = scopes_[membership.scope];
+        const auto last = std::ranges::find_if(node.occupants, [&](const Occupant& occupant) {
+            return (occupant.prey & scope.victims) == 0;
+        });
+        select::Job* holder = last != node.occupants.end() ? last->job : nullptr;
+        if (holder != membership.holder) {
+            charge(std::exchange(membership.holder, holder), scope.pools[node_kind], -1);
+            charge(holder, scope.pools[node_kind], 1);
+        }
+    }
+}
+
+void Pools::hold(const JobView& view, std::span<const Use> uses, select::Job& job) {
     for (const Use& use : uses) {
         if (use.node == no_node) {
-            if (cluster_pools_[use.kind] != no_pool) {
-                add_need(demand, cluster_pools_[use.kind], use.amount);
-            }
+            charge(&job, cluster_pools_[use.kind], use.amount);
             continue;
         }
-        if (!view_.usable[use.node] || (use.kind == node_kind && held_[use.node])) {
+        NodeUse& node = nodes_[use.node];
+        if (!node.usable) {
             continue;
         }
         if (use.kind == node_kind) {
-            held_[use.node] = true;
+            const Occupant added{&job, view.start + job.limit, view.prey};
+            node.occupants.insert(std::ranges::upper_bound(node.occupants, added.deadline,
+                                                           std::greater(), &Occupant::deadline),
+                                  added);
+            find_holders(node);
+            continue;
         }
-        for (const SetIndex index : sets_of_node_[use.node]) {
-            if (const auto pool = sets_[index].pools[use.kind]; pool != no_pool) {
-                add_need(demand, pool, use.amount);
+        for (const Membership& membership : node.memberships) {
+            if (const Scope& scope = scopes_[membership.scope]; (view.prey & scope.victims) == 0) {
+                charge(&job, scope.pools[use.kind], use.amount);
             }
         }
     }
+}
+
+void Pools::release(std::span<const Use> uses, select::Job& job) {
+    for (const Use& use : uses) {
+        if (use.kind == node_kind && use.node != no_node) {
+            NodeUse& node = nodes_[use.node];
+            std::erase_if(node.occupants, [&](const Occupant& other) { return other.job == &job; });
+            find_holders(node);
+        }
+    }
+    select::release(job.demand, free_);
+    job.demand.clear();
 }
 
 } // namespace fathom::live

@@ -1,7 +1,8 @@
-// A view of the cluster, in the terms that a policy plans with.
+// The queue as one decision finds it.
 #include "select/live/queue_model.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace fathom::live {
 namespace {
@@ -9,155 +10,159 @@ namespace {
 // The policy sees at most this many tasks of one array in a pass.
 constexpr std::uint32_t planned_tasks = 256;
 
-// A staged burst buffer is taken already, so its job should be among the first to use it.
-constexpr float staged_handicap = -5;
-
-void find_running(QueueModel& model, const View& view, Pools& pools) {
-    std::vector<const JobView*> jobs;
-    jobs.reserve(view.running.jobs.size());
-    for (const JobView& job : view.running.jobs) {
-        jobs.push_back(&job);
-    }
-    std::ranges::sort(jobs, {}, [](const JobView* job) { return job->start + job->limit; });
-
-    model.running_jobs.resize(jobs.size());
-    model.running.resize(jobs.size());
-    for (std::size_t index = jobs.size(); index-- > 0;) {
-        select::Job& job = model.running_jobs[index];
-        describe(job, *jobs[index], std::min(jobs[index]->eligible, jobs[index]->start));
-        pools.add_allocation(view.running.uses_of(*jobs[index]), job.demand);
-        select::take(job.demand, model.free);
-        model.running[index] = {&job, jobs[index]->start};
-    }
-    // Oversubscribed partitions hand out more than there is.
-    for (Amount& amount : model.free) {
-        amount = std::max<Amount>(amount, 0);
-    }
-}
-
-// Takes one job's entries off the front, and picks the first partition that has room for it.
-const JobView& take_job(std::span<const JobView>& jobs, const QueueModel& model, const View& view,
-                        const Pools& pools) {
-    const auto other =
-        std::ranges::find_if(jobs, [&](const JobView& job) { return job.id != jobs.front().id; });
-    const std::span<const JobView> choices(jobs.begin(), other);
-    jobs = {other, jobs.end()};
-    const JobView* best = &choices.front();
-    for (const JobView& choice : choices.first(choices.size() > 1 ? choices.size() : 0)) {
-        select::Demand demand;
-        pools.add_request(choice, view.pending.uses_of(choice), demand);
-        if (choice.obstacle.empty() && select::fits(demand, model.free)) {
-            return choice;
+// Of a job's partitions, the first that has room for it, or else the first that is open.
+const Entry& entry_to_plan(const KnownJob& job, const QueueModel& model) {
+    const Entry* best = &job.entries.front();
+    for (const Entry& entry : job.entries) {
+        if (entry.view.obstacle.empty() && select::fits(entry.job.demand, model.free)) {
+            return entry;
         }
-        best = best->obstacle.empty() ? best : &choice;
+        best = best->view.obstacle.empty() ? best : &entry;
     }
     return *best;
 }
 
-void find_candidates(QueueModel& model, const View& view, const Pools& pools,
-                     const Attempts& attempts) {
+// A heterogeneous job is a candidate only if all its components could start.
+void settle_components(QueueModel& model, const std::unordered_set<std::uint32_t>& incomplete,
+                       const Machine& machine) {
+    std::erase_if(model.candidates, [&](const Candidate& candidate) {
+        return candidate.entry->view.het_id != 0 &&
+               incomplete.contains(candidate.entry->view.het_id);
+    });
+    for (Candidate& candidate : model.candidates) {
+        for (const Entry* component : model.components_of(candidate.entry->view)) {
+            candidate.pinned |=
+                component->view.pinned || !machine.partitions[component->view.partition].managed;
+        }
+    }
+}
+
+// Jobs in partitions that share no node can still delay each other through a license, or through
+// a heterogeneous job. Such partitions are ordered as one.
+void group_by_domain(QueueModel& model, std::size_t domain_count) {
+    std::vector<bool> is_linked(domain_count);
+    for (const Candidate& candidate : model.candidates) {
+        const auto components = model.components_of(candidate.entry->view);
+        if (candidate.entry->needs_cluster_pool || !components.empty()) {
+            is_linked[candidate.domain] = true;
+        }
+        for (const Entry* component : components) {
+            is_linked[component->domain] = true;
+        }
+    }
+    for (Candidate& candidate : model.candidates) {
+        candidate.domain = is_linked[candidate.domain] ? domain_count : candidate.domain;
+    }
+    std::ranges::stable_sort(model.candidates, {}, &Candidate::domain);
+}
+
+void find_candidates(QueueModel& model, KnownJobs& jobs) {
     model.candidates.clear();
     model.obstructed.clear();
-    std::unordered_map<std::uint32_t, std::size_t> leaders;
-    std::unordered_set<std::uint32_t> incomplete; // heterogeneous jobs with an obstructed part
-    for (std::span<const JobView> rest = view.pending.jobs; !rest.empty();) {
-        const JobView& job = take_job(rest, model, view, pools);
-        const bool pinned = job.pinned || !view.partitions[job.partition].managed;
+    model.components.clear();
+    std::unordered_set<std::uint32_t> incomplete;
+    bool has_one_domain = true;
+    for (Entry* entry : jobs.queue()) {
+        const JobView& job = entry->view;
+        const bool is_planned = entry->owner->entries.size() == 1 ||
+                                entry == &entry_to_plan(*entry->owner, model);
         if (!job.obstacle.empty()) {
-            model.obstructed.push_back(&job);
-            incomplete.insert(job.het_id);
+            if (is_planned) {
+                model.obstructed.push_back(entry);
+            }
+            if (is_planned && job.het_id != 0) {
+                incomplete.insert(job.het_id);
+            }
         } else if (job.het_id == 0 || job.het_id == job.id) {
-            leaders[job.het_id] = model.candidates.size();
-            model.candidates.push_back({.job = &job,
-                                        .domain = pools.domain_of(job.partition),
-                                        .pinned = pinned,
-                                        .misfit = attempts.is_misfit(job.id),
-                                        .eligible = attempts.eligible_since(job)});
-        } else if (const auto leader = leaders.find(job.het_id); leader != leaders.end()) {
-            model.candidates[leader->second].components.push_back(&job);
-            model.candidates[leader->second].pinned |= pinned;
+            const bool pinned = job.pinned || !jobs.machine().partitions[job.partition].managed;
+            model.candidates.push_back({entry, entry->domain, 0, pinned, is_planned});
+            has_one_domain = has_one_domain && entry->domain == model.candidates.front().domain;
+        } else if (is_planned) {
+            model.components[job.het_id].push_back(entry);
         }
     }
-    std::erase_if(model.candidates, [&](const Candidate& candidate) {
-        return candidate.job->het_id != 0 && incomplete.contains(candidate.job->het_id);
-    });
+    if (!model.components.empty() || !incomplete.empty()) {
+        settle_components(model, incomplete, jobs.machine());
+    }
+    if (!has_one_domain) {
+        group_by_domain(model, jobs.pools().domain_count());
+    }
 }
 
-void find_pending(QueueModel& model, const View& view, const Pools& pools) {
-    std::vector<std::uint32_t>& owners = model.owners;
-    owners.clear();
-    for (std::uint32_t index = 0; index < model.candidates.size(); ++index) {
-        owners.insert(owners.end(), std::min(model.candidates[index].job->tasks, planned_tasks),
-                      index);
-    }
-    model.pending_jobs.resize(owners.size());
+// Returns how many of the jobs are misfits: they fit the pools, but Slurm would find no nodes.
+Amount find_pending(QueueModel& model, KnownJobs& jobs) {
+    const auto placement = static_cast<select::ResourceId>(jobs.pools().resources().size());
+    NodeTable& nodes = jobs.nodes();
     model.pending.clear();
-    for (std::size_t index = 0; index < owners.size(); ++index) {
-        select::Job& job = model.pending_jobs[index];
-        model.pending.push_back(&job);
-        if (index > 0 && owners[index - 1] == owners[index]) {
-            job = model.pending_jobs[index - 1];
-            job.id += select::JobId{1} << 32U;
+    model.owners.clear();
+    Amount misfits = 0;
+    for (std::uint32_t index = 0; index < model.candidates.size(); ++index) {
+        Entry& entry = *model.candidates[index].entry;
+        if (!model.candidates[index].is_planned) {
             continue;
         }
-        const Candidate& candidate = model.candidates[owners[index]];
-        describe(job, *candidate.job, candidate.eligible);
-        job.tier = candidate.tier;
-        pools.add_request(*candidate.job, view.pending.uses_of(*candidate.job), job.demand);
-        for (const JobView* component : candidate.components) {
-            pools.add_request(*component, view.pending.uses_of(*component), job.demand);
+        entry.job.eligible = entry.owner->attempt.eligible_since(jobs.clock().now);
+        select::Job* job = &entry.job;
+        if (const auto components = model.components_of(entry.view); !components.empty()) {
+            job = &model.made_up.emplace_back(entry.job);
+            for (const Entry* component : components) {
+                jobs.pools().add_request(component->view, component->uses, job->demand);
+            }
+        }
+        const std::uint32_t tasks = std::min(entry.view.tasks, planned_tasks);
+        if (entry.owner->attempt.is_misfit(jobs.clock()) ||
+            (select::fits(job->demand, model.free) && !nodes.has_room_for(entry.view, entry.uses))) {
+            job->demand.push_back({placement, 1});
+            if (job == &entry.job) {
+                jobs.note_misfit(entry);
+            }
+            misfits += tasks;
+        }
+        for (std::uint32_t task = 0; task < tasks; ++task) {
+            model.pending.push_back(job);
+            model.owners.push_back(index);
         }
     }
+    return misfits;
 }
 
-// Misfits get one more need, for something that comes free when the next running job ends.
-void block_misfits(QueueModel& model, const View& view, NodeTable& nodes) {
+// Misfits have one more need, for something that comes free when the next running job ends.
+void add_placement(QueueModel& model, Amount misfits) {
     const auto placement = static_cast<select::ResourceId>(model.resources.size());
-    Amount count = 0;
-    for (std::size_t index = 0; index < model.owners.size(); ++index) {
-        Candidate& candidate = model.candidates[model.owners[index]];
-        select::Demand& demand = model.pending_jobs[index].demand;
-        if (!candidate.misfit && select::fits(demand, model.free)) {
-            const JobView& job = *candidate.job;
-            candidate.misfit = !nodes.has_room_for(nodes.shape_of(job, view.pending.uses_of(job)));
-        }
-        if (candidate.misfit) {
-            demand.push_back({placement, 1});
-            ++count;
-        }
-    }
-    if (count == 0) {
-        return;
-    }
     // So large that no job's share of it counts.
     model.resources.push_back({"placement", Amount{1} << 40U});
     model.free.push_back(0);
-    if (!model.running_jobs.empty()) {
-        model.running_jobs.front().demand.push_back({placement, count});
+    if (!model.running.empty()) {
+        select::Job& first = model.made_up.emplace_back(*model.running.front().job);
+        first.demand.push_back({placement, misfits});
+        model.running.front().job = &first;
     }
 }
 
 } // namespace
 
-void describe(select::Job& job, const JobView& view, Timestamp eligible) {
-    job.id = view.id;
-    job.eligible = eligible;
-    job.limit = view.limit;
-    job.user = view.user;
-    job.kind = view.name_hash;
-    job.tier = 0;
-    job.handicap = view.holds_buffer ? staged_handicap : 0;
-    job.demand.clear();
+std::span<const Entry* const> QueueModel::components_of(const JobView& leader) const {
+    if (leader.het_id == 0) {
+        return {};
+    }
+    const auto found = components.find(leader.het_id);
+    return found != components.end() ? found->second : std::span<const Entry* const>();
 }
 
-void QueueModel::build(const View& view, Pools& pools, NodeTable& nodes, const Attempts& attempts) {
-    resources = pools.resources();
-    free = select::capacities(resources);
-    find_running(*this, view, pools);
-    find_candidates(*this, view, pools, attempts);
-    bands = settle_precedence(candidates, view, pools.domain_count());
-    find_pending(*this, view, pools);
-    block_misfits(*this, view, nodes);
+void QueueModel::build(KnownJobs& jobs, const View& view) {
+    jobs.clear_misfits();
+    made_up.clear();
+    resources = jobs.pools().resources();
+    free = jobs.pools().free();
+    for (Amount& amount : free) {
+        amount = std::max<Amount>(amount, 0);
+    }
+    running.assign(jobs.running().begin(), jobs.running().end());
+    find_candidates(*this, jobs);
+    precedence.settle(candidates, view);
+    if (const Amount misfits = find_pending(*this, jobs); misfits > 0) {
+        add_placement(*this, misfits);
+    }
 }
 
 } // namespace fathom::live

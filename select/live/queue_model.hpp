@@ -1,31 +1,33 @@
-// A view of the cluster, in the terms that a policy plans with.
+// The queue as one decision finds it.
 #pragma once
 
-#include "select/live/attempts.hpp"
-#include "select/live/node_table.hpp"
-#include "select/live/pools.hpp"
 #include "select/live/precedence.hpp"
+#include "select/policy.hpp"
+
+#include <deque>
 
 namespace fathom::live {
 
-// Points into the view that it was built from. Reusing one saves its allocations.
+// Points into the known jobs. Reusing one saves its allocations.
 struct QueueModel {
     std::vector<select::Resource> resources; // those of the pools, and perhaps "placement"
     select::Amounts free;
-
-    std::vector<select::Job> running_jobs;
     std::vector<select::RunningJob> running;
 
-    std::vector<const JobView*> obstructed;
-    std::vector<Candidate> candidates; // in the stock order
-    std::vector<Band> bands;
+    std::vector<const Entry*> obstructed; // one for each such job
+    std::vector<Candidate> candidates;    // domain by domain, each in the stock order
+    Precedence precedence;
+    std::unordered_map<std::uint32_t, std::vector<const Entry*>> components; // after their leader
 
-    // A job for each candidate, or several for an array.
-    std::vector<select::Job> pending_jobs;
+    // A job for each candidate that is planned, and several times for an array.
     std::vector<const select::Job*> pending;
     std::vector<std::uint32_t> owners; // the candidate of each
 
-    void build(const View& view, Pools& pools, NodeTable& nodes, const Attempts& attempts);
+    std::deque<select::Job> made_up; // those that are not as any entry has them
+
+    void build(KnownJobs& jobs, const View& view);
+
+    [[nodiscard]] std::span<const Entry* const> components_of(const JobView& leader) const;
 
     [[nodiscard]] select::Snapshot snapshot(Timestamp now) const {
         return {.now = now,
@@ -35,8 +37,5 @@ struct QueueModel {
                 .running = running};
     }
 };
-
-// Sets all of a job but its tier and demand, which it clears.
-void describe(select::Job& job, const JobView& view, Timestamp eligible);
 
 } // namespace fathom::live

@@ -34,6 +34,14 @@ struct Use {
     bool operator==(const Use&) const = default;
 };
 
+inline Amount total_of(std::span<const Use> uses, Kind kind) {
+    Amount total = 0;
+    for (const Use& use : uses) {
+        total += use.kind == kind ? use.amount : 0;
+    }
+    return total;
+}
+
 struct NodeView {
     bool usable = true;       // up, and neither drained nor reserved
     std::uint64_t weight = 0; // Slurm takes the lowest first: by Weight=, then by power state

@@ -108,7 +108,7 @@ void Agent::value_window() {
 void Agent::choose_all(const Coach& coach) {
     std::size_t cursor = 0;
     window_.jobs.clear();
-    while (snapshot_->wants_order || anything_can_start()) {
+    while (wants_order() || anything_can_start()) {
         fill_window(cursor, backfiller_.has_reservation());
         if (window_.jobs.empty()) {
             return;
@@ -154,7 +154,7 @@ void Agent::decide(const Snapshot& snapshot, const Knowledge& knowledge, Decisio
     backfiller_.begin(snapshot, decision);
     taken_.assign(snapshot.pending.size(), false);
     first_startable_ = 0;
-    if (!snapshot.wants_order && !anything_can_start()) {
+    if (!wants_order() && !anything_can_start()) {
         return;
     }
     senses_.look(snapshot, knowledge);
@@ -163,7 +163,7 @@ void Agent::decide(const Snapshot& snapshot, const Knowledge& knowledge, Decisio
         take(index);
     }
     choose_all(coach);
-    if (snapshot.wants_order) {
+    if (wants_order()) {
         order_the_rest();
     }
 }

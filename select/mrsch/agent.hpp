@@ -47,6 +47,7 @@ private:
     [[nodiscard]] std::int32_t tier_of(QueueIndex index) const {
         return snapshot_->pending[index]->tier;
     }
+    [[nodiscard]] bool wants_order() const { return snapshot_->order_depth > 0; }
     [[nodiscard]] bool is_overdue(QueueIndex index) const;
 
     const Network& network_;

@@ -30,17 +30,20 @@ DeviceNeeds::DeviceNeeds(std::span<const ResourceId> devices, std::size_t resour
     }
 }
 
-void DeviceNeeds::count(const Demand& demand, double times) {
+bool DeviceNeeds::count(const Demand& demand, double times) {
+    bool uses_any = false;
     for (Device& device : devices_) {
         if (amount_in(demand, device.id) <= 0) {
             continue;
         }
+        uses_any = true;
         for (const Need& need : demand) {
             if (need.resource == device.id || !is_device_[need.resource]) {
                 device.totals[need.resource] += times * static_cast<double>(need.amount);
             }
         }
     }
+    return uses_any;
 }
 
 Suitability suitability(const NodeState& node, const Demand& need, const DeviceNeeds& wanted) {

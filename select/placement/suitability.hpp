@@ -12,9 +12,9 @@ public:
     DeviceNeeds() = default;
     DeviceNeeds(std::span<const ResourceId> devices, std::size_t resources);
 
-    // Counts a pending or running job. One that uses no device changes nothing.
-    void add(const Demand& demand) { count(demand, 1); }
-    void remove(const Demand& demand) { count(demand, -1); }
+    // Counts a pending or running job so many times more. Returns whether it uses a device: one
+    // that does not changes nothing.
+    bool count(const Demand& demand, double times);
 
     struct Device {
         ResourceId id = 0;
@@ -24,8 +24,6 @@ public:
     [[nodiscard]] std::span<const Device> devices() const { return devices_; }
 
 private:
-    void count(const Demand& demand, double times);
-
     std::vector<Device> devices_;
     std::vector<bool> is_device_;
 };

@@ -30,9 +30,8 @@ constexpr double batch_age_spread = 0.01;
 
 bool alike(const Job& left, const Job& right) {
     return left.limit == right.limit && left.user == right.user && left.kind == right.kind &&
-           left.demand == right.demand && left.tier == right.tier &&
-           left.handicap == right.handicap && left.nodes == right.nodes &&
-           left.partition == right.partition;
+           left.tier == right.tier && left.handicap == right.handicap &&
+           left.demand == right.demand;
 }
 
 double size_merit(double share, const SizeWeights& weights) {

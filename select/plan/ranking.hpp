@@ -2,7 +2,7 @@
 #pragma once
 
 #include "select/experience/experience.hpp"
-#include "select/plan/releases.hpp"
+#include "select/releases.hpp"
 
 namespace fathom::select {
 

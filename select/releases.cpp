@@ -1,17 +1,22 @@
-#include "select/plan/releases.hpp"
+#include "select/releases.hpp"
 
 namespace fathom::select {
 
-void Releases::begin(const Snapshot& snapshot) {
-    steps_.resize(snapshot.free.size());
+void Releases::begin(Timestamp now, std::span<const Amount> free,
+                     std::span<const RunningJob> running) {
+    steps_.resize(free.size());
     for (ResourceId resource = 0; resource < steps_.size(); ++resource) {
-        steps_[resource].assign(1, {Seconds(0), snapshot.free[resource]});
+        steps_[resource].assign(1, {Seconds(0), free[resource]});
     }
-    for (const RunningJob& running : snapshot.running) {
-        const Seconds left = std::max(running.deadline() - snapshot.now, Seconds(1));
-        for (const Need& need : running.job->demand) {
+    for (const RunningJob& next : running) {
+        const Seconds left = std::max(next.deadline() - now, Seconds(1));
+        for (const Need& need : next.job->demand) {
             std::vector<Step>& steps = steps_[need.resource];
-            steps.push_back({left, steps.back().free + need.amount});
+            if (steps.back().time == left) {
+                steps.back().free += need.amount;
+            } else {
+                steps.push_back({left, steps.back().free + need.amount});
+            }
         }
     }
 }

@@ -1,0 +1,3 @@
+#pragma once
+#include <array>
+namespace fathom { inline std::array<double, 64> knob{}; }
