@@ -44,6 +44,10 @@ bool Planner::may_lift(std::uint32_t job_id) const {
     return job != nullptr && !job->entries.front().view.pinned;
 }
 
+bool Planner::has_chosen(std::uint32_t job_id) const {
+    return std::ranges::binary_search(chosen_, job_id);
+}
+
 // A job that has earned a reservation may strand devices, until it starts or loses its place.
 void Planner::update_overdue() {
     std::vector<std::uint32_t> overdue;
@@ -69,6 +73,12 @@ const Outcome& Planner::decide(const View& view, bool orders_all) {
     if (jobs_.nodes().has_devices()) {
         update_overdue();
     }
+
+    chosen_.clear();
+    for (const select::QueueIndex start : decision_.starts) {
+        chosen_.push_back(model_.pending[start]->id);
+    }
+    std::ranges::sort(chosen_);
 
     outcome_.lifts.clear();
     outcome_.wants_scheduling = false;

@@ -34,6 +34,9 @@ public:
     // Whether the job is pending or running, with a priority that is Fathom's to change.
     [[nodiscard]] bool may_lift(std::uint32_t job_id) const;
 
+    // Whether the last decision starts the job.
+    [[nodiscard]] bool has_chosen(std::uint32_t job_id) const;
+
 private:
     void update_overdue();
 
@@ -44,6 +47,7 @@ private:
     QueueModel model_;
     select::Decision decision_;
     Arrangement arrangement_;
+    std::vector<std::uint32_t> chosen_;
     Outcome outcome_;
 };
 

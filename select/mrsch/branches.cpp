@@ -45,7 +45,7 @@ Stretch::Stretch(const Fork& fork)
     }
     std::ranges::stable_sort(arrivals, {}, [](const auto& entry) { return std::get<0>(entry); });
 
-    workload.resources = fork.workload.resources;
+    workload.site.resources = fork.workload.site.resources;
     for (const auto& [arrival, past, running] : arrivals) {
         Job& job = workload.jobs.emplace_back(PastJob{past->job, past->runtime, {}}).job;
         job.id = forecasts.size();
@@ -119,7 +119,7 @@ private:
 
 // The mean of each measurement over the first `span` of the stretch.
 Measurement mean_over(double span, const Fork& fork, const Stretch& stretch,
-                      const Schedule& schedule) {
+                      const simulation::Schedule& schedule) {
     const auto since_fork = [&](Timestamp time) {
         return RealSeconds(time - stretch.begin).count();
     };
@@ -138,7 +138,7 @@ Measurement mean_over(double span, const Fork& fork, const Stretch& stretch,
         }
         const auto waiting = static_cast<float>((started - arrived) / span) / fork.scale.queue;
         const Burden burden = burden_of(
-            static_cast<float>(dominant_share(past.job.demand, stretch.workload.resources)),
+            static_cast<float>(dominant_share(past.job.demand, stretch.workload.site.resources)),
             static_cast<float>(past.runtime / fork.scale.typical_limit),
             static_cast<float>(((arrived + started) / 2 - arrival) / max_wait));
         for (std::size_t sum = 0; sum < burden.size(); ++sum) {
@@ -152,7 +152,7 @@ Measurement mean_over(double span, const Fork& fork, const Stretch& stretch,
 }
 
 Future future_of(const Measurement& present, const Fork& fork, const Stretch& stretch,
-                 const Schedule& schedule) {
+                 const simulation::Schedule& schedule) {
     const double unit = RealSeconds(stretch.end - stretch.begin).count() / offsets.back();
     Future future{};
     auto* next = future.begin();
@@ -165,7 +165,7 @@ Future future_of(const Measurement& present, const Fork& fork, const Stretch& st
 
 // The measurements at the fork: their means over a second in which nothing starts.
 Measurement present_of(const Fork& fork, const Stretch& stretch) {
-    Schedule frozen;
+    simulation::Schedule frozen;
     for (const PastJob& past : stretch.workload.jobs) {
         frozen.push_back(stretch.was_running[past.job.id] ? past.job.eligible : stretch.end);
     }
@@ -181,12 +181,12 @@ Result<Example> follow_branches(const Fork& fork, std::span<const std::size_t> p
     Example example{.situation = fork.window.situation};
     for (const std::size_t place : places) {
         Branch branch(fork, stretch, fork.window.jobs[place], network);
-        const auto schedule = replay(stretch.workload, branch);
+        const auto schedule = simulation::replay(stretch.workload, branch);
         if (!schedule) {
             return failure_of(schedule);
         }
         example.jobs.push_back(fork.window.states[place]);
-        example.futures.push_back(future_of(present, fork, stretch, *schedule));
+        example.futures.push_back(future_of(present, fork, stretch, schedule->starts));
     }
     return example;
 }

@@ -157,7 +157,7 @@ private:
         constexpr double units = 100'000;
         Workload workload;
         for (std::size_t resource = 0; resource <= appetites_.size(); ++resource) {
-            workload.resources.push_back(
+            workload.site.resources.push_back(
                 {resource_names[resource], static_cast<Amount>(resource == 0 ? cpus_ : units)});
         }
         for (std::size_t user = 0; user < users; ++user) {
@@ -173,7 +173,7 @@ private:
                     .limit = Seconds(std::llround(draft.habit->limit)),
                     .user = draft.habit->user};
             for (ResourceId id = 0; id < draft.shares.size(); ++id) {
-                const auto capacity = static_cast<double>(workload.resources[id].capacity);
+                const auto capacity = static_cast<double>(workload.site.resources[id].capacity);
                 if (const Amount amount = std::llround(draft.shares[id] * capacity); amount > 0) {
                     job.demand.push_back({id, amount});
                 }

@@ -84,7 +84,7 @@ private:
 Result<std::size_t> play(const Workload& workload, double epsilon, Learner& learner,
                          std::mt19937_64& random) {
     Explorer explorer(learner.network(), workload, epsilon, random);
-    if (const auto schedule = replay(workload, explorer); !schedule) {
+    if (const auto schedule = simulation::replay(workload, explorer); !schedule) {
         return failure_of(schedule);
     }
     for (Result<Example>& example : explorer.examples()) {
@@ -99,7 +99,7 @@ Result<std::size_t> play(const Workload& workload, double epsilon, Learner& lear
 } // namespace
 
 Workload slice_of(const Workload& workload, std::size_t first, std::size_t count) {
-    Workload slice{.resources = workload.resources, .users = workload.users};
+    Workload slice{.site = workload.site, .users = workload.users};
     for (const PastJob& past : std::span(workload.jobs).subspan(first, count)) {
         slice.jobs.push_back(past);
         slice.jobs.back().job.id = slice.jobs.size() - 1;

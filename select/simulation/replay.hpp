@@ -1,6 +1,7 @@
 // Replays a workload on a simulated Slurm, alone or with the planner.
 #pragma once
 
+#include "select/live/view.hpp"
 #include "select/policy.hpp"
 #include "select/workload.hpp"
 
@@ -29,8 +30,11 @@ Result<History> replay(const select::Workload& workload);
 // The site's priorities, but EASY in place of its schedulers: one reservation, at each event.
 Result<History> replay_easy(const select::Workload& workload);
 
+// Sees each view that the planner is handed, with no lifts, and each decision, with its lifts.
+using Watcher = std::function<void(const live::View&, const std::vector<live::Lift>* lifts)>;
+
 // With Fathom's planner. The policy learns each job's runtime only when the job ends.
-Result<History> replay(const select::Workload& workload, select::Policy& policy);
+Result<History> replay(const select::Workload& workload, select::Policy& policy, Watcher watcher = {});
 
 // Each of them fails if a job never starts. This tells why one would not, even on the empty
 // machine, as a literal; it returns "" for a job that would. The workload needs no jobs yet, may
