@@ -35,10 +35,10 @@ bool Placer::choose(const slurm::JobTest& test, const std::function<bool()>& sto
     }
     request_.clear();
     const live::JobView& job = reader_.add_request(*test.job, request_);
-    if (job.stock_placement || !table_->manages(job.partition)) {
+    const live::Shape& shape = table_->shape_of(job, request_.uses);
+    if (!shape.is_steered) {
         return stock();
     }
-    const live::Shape shape = table_->shape_of(job, request_.uses);
     using For = live::NodeTable::For;
     const For purpose =
         test.purpose == slurm::JobTest::Purpose::start ? For::start : For::reservation;

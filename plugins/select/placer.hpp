@@ -4,7 +4,7 @@
 
 #include "plugins/slurm/select_calls.hpp"
 #include "plugins/slurm/view_reader.hpp"
-#include "select/live/node_table.hpp"
+#include "select/placement/node_table.hpp"
 
 #include <memory>
 

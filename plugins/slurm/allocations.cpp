@@ -85,11 +85,13 @@ void AllocationReader::add(const job_record& job, std::vector<Use>& uses) {
     }
     for (std::size_t host = 0; host < nodes_.size(); ++host) {
         std::uint64_t cpus = held->cpus[host];
-        if (const NodeType* type = machine_.type_of(nodes_[host])) {
-            const std::uint64_t grain = takes_whole_nodes(job, *job.part_ptr)
-                                            ? type->cpus
-                                            : type->grain_in({*job.part_ptr});
-            cpus = std::min((cpus + grain - 1) / grain * grain, type->cpus);
+        // No two jobs share a core, even under CR_CPU.
+        const NodeType* type = machine_.type_of(nodes_[host]);
+        if (type != nullptr && takes_whole_nodes(job, *job.part_ptr)) {
+            cpus = type->cpus;
+        } else if (type != nullptr && type->cpus_per_core > 1 && held->core_bitmap != nullptr) {
+            cpus = std::max(cpus,
+                            type->cpus_per_core * count_job_resources_node(job.job_resrcs, host));
         }
         if (!IS_JOB_SUSPENDED((&job))) {
             add_use(uses, live::node_kind, nodes_[host], 1);

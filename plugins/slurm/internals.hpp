@@ -46,10 +46,12 @@ namespace fathom::slurm {
 constexpr unsigned memory_is_consumable = SELECT_MEMORY;
 constexpr unsigned allocates_cores = SELECT_CORE;
 constexpr unsigned allocates_sockets = SELECT_SOCKET;
+constexpr unsigned fills_sockets = SELECT_CORE_DEFAULT_DIST_BLOCK;
 #else
 constexpr unsigned memory_is_consumable = CR_MEMORY;
 constexpr unsigned allocates_cores = CR_CORE;
 constexpr unsigned allocates_sockets = CR_SOCKET;
+constexpr unsigned fills_sockets = CR_CORE_DEFAULT_DIST_BLOCK;
 #endif
 
 struct SlurmPartition {

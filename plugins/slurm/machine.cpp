@@ -69,14 +69,6 @@ std::uint64_t NodeType::count_of(live::Kind kind) const {
     return found != gres.end() ? found->count : 0;
 }
 
-// No two jobs share a core, even under CR_CPU.
-std::uint64_t NodeType::grain_in(const SlurmPartition& partition) const {
-    const unsigned own = partition.record.cr_type;
-    const unsigned cluster = slurm_conf.select_type_param;
-    const bool overrides = own != 0 && (cluster & (allocates_cores | allocates_sockets)) != 0;
-    return ((overrides ? own : cluster) & allocates_sockets) != 0 ? cpus_per_socket : cpus_per_core;
-}
-
 MachineReader::MachineReader() {
     for (const std::string& name : live::Machine().kinds) {
         kinds_.number_of(name);

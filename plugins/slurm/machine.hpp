@@ -27,9 +27,6 @@ struct NodeType {
 
     [[nodiscard]] std::uint64_t count_of(live::Kind kind) const;
 
-    // How many CPUs Slurm gives out together to a job in that partition.
-    [[nodiscard]] std::uint64_t grain_in(const SlurmPartition& partition) const;
-
     bool operator==(const NodeType&) const = default;
 };
 

@@ -49,10 +49,13 @@ struct Request {
     Count tasks_per_node = 1;
     Count cpus_per_task = 1;
     Count cpus_per_node = 1;
-    Count threads_per_core = 0;
+    Count threads_per_core = UINT16_MAX;
+    Count threads_used = UINT16_MAX; // of a core, which --ntasks-per-core limits too
     Count memory_per_cpu = 0;
     Count memory_per_node = 0; // with both at 0, all of a node's
     bool whole_nodes = false;
+    bool whole_sockets = false;
+    bool whole_cores = false; // otherwise it is not given the threads that it keeps from others
     std::vector<Gres> gres;
 
     [[nodiscard]] Count tasks_on(Count nodes) const {
@@ -103,15 +106,16 @@ void read_gres(const job_record& job, const part_record_t& partition, MachineRea
             .memory_each = state.mem_per_gres,
         };
         if (wanted.kind == machine.gpu_kind()) {
-            if (wanted.cpus_each == 0 && job.details->orig_cpus_per_task == NO_VAL16) {
+            const Count tasks_each = set_or(job.details->ntasks_per_tres, 0);
+            if (wanted.cpus_each == 0 && tasks_each == 0 &&
+                job.details->orig_cpus_per_task == NO_VAL16) {
                 wanted.cpus_each = gpu_default(partition, JOB_DEF_CPU_PER_GPU);
             }
             if (wanted.memory_each == 0 && (job.bit_flags & JOB_MEM_SET) == 0) {
                 wanted.memory_each = gpu_default(partition, JOB_DEF_MEM_PER_GPU);
             }
             request.tasks =
-                std::max(request.tasks, set_or(job.details->ntasks_per_tres, 0) *
-                                            request.count_on(wanted, request.min_nodes));
+                std::max(request.tasks, tasks_each * request.count_on(wanted, request.min_nodes));
         }
         request.gres.push_back(wanted);
     });
@@ -134,12 +138,17 @@ Request request_of(const job_record& job, const part_record_t& partition, Machin
         request.min_nodes =
             std::max(request.min_nodes, divided_up(request.tasks, request.tasks_per_node));
     }
-    request.threads_per_core = UINT16_MAX;
     if (const multi_core_data_t* layout = details.mc_ptr) {
-        request.threads_per_core =
-            std::min(set_or(layout->threads_per_core, UINT16_MAX),
+        request.threads_per_core = set_or(layout->threads_per_core, UINT16_MAX);
+        request.threads_used =
+            std::min(request.threads_per_core,
                      set_or(layout->ntasks_per_core, UINT16_MAX) * request.cpus_per_task);
     }
+    const unsigned cluster = slurm_conf.select_type_param;
+    request.whole_cores = (cluster & (allocates_cores | allocates_sockets)) != 0;
+    request.whole_sockets =
+        request.whole_cores &&
+        ((partition.cr_type != 0 ? partition.cr_type : cluster) & allocates_sockets) != 0;
     return request;
 }
 
@@ -164,7 +173,47 @@ Count cpus_used(const job_record& job, const Request& request, Count nodes) {
         {set_or(job.details->orig_min_cpus, 1), nodes * request.cpus_per_node, of_tasks, of_gres});
 }
 
-Count memory_of(const Request& request, const Grant& grant, Count cpus) {
+// What a job keeps from others where it uses that many CPUs. No two share a core, even under
+// CR_CPU.
+Count cpus_held(const job_record& job, const Request& request, const NodeType& type, Count used) {
+    const Count cores = divided_up(used, std::min(request.threads_used, type.cpus_per_core));
+    const Count held = cores * type.cpus_per_core;
+    if (!request.whole_sockets) {
+        return held;
+    }
+    // By default, tasks go round the sockets.
+    const bool fills = (job.details->task_dist & SLURM_DIST_SOCKMASK) == SLURM_DIST_SOCKBLOCK ||
+                       (slurm_conf.select_type_param & fills_sockets) != 0;
+    const Count sockets =
+        std::max(divided_up(held, type.cpus_per_socket),
+                 fills ? 1 : std::min(cores, divided_up(used, request.cpus_per_task)));
+    const Count whole = sockets * type.cpus_per_socket;
+    return held <= type.cpus ? std::min(whole, type.cpus)
+                             : divided_up(held, type.cpus_per_socket) * type.cpus_per_socket;
+}
+
+// Slurm gives each node the least that it must have, and packs the rest.
+Count cpus_held(const job_record& job, const Request& request, const Grant& grant, Count used) {
+    const NodeType& type = *grant.type;
+    if (request.whole_nodes) {
+        return std::max(used, grant.nodes * type.cpus);
+    }
+    Count least = std::max(request.cpus_per_node, request.tasks_per_node * request.cpus_per_task);
+    for (const Request::Gres& gres : request.gres) {
+        least = std::max(least, gres.cpus_each * gres.per_node);
+    }
+    least = std::min(least, used / grant.nodes);
+    const Count threads = std::min(request.threads_used, type.cpus_per_core);
+    const Count elsewhere = (grant.nodes - 1) * divided_up(least, threads) * threads;
+    return (grant.nodes - 1) * cpus_held(job, request, type, least) +
+           cpus_held(job, request, type, std::max(used, elsewhere + least) - elsewhere);
+}
+
+Count memory_of(const Request& request, const Grant& grant, Count used) {
+    const Count threads = grant.type->cpus_per_core;
+    const Count cpus = request.whole_cores || request.whole_nodes
+                           ? grant.cpus / threads * std::min(request.threads_per_core, threads)
+                           : used;
     Count of_gres = 0;
     for (const Request::Gres& gres : request.gres) {
         of_gres +=
@@ -180,7 +229,7 @@ Count memory_of(const Request& request, const Grant& grant, Count cpus) {
 
 Grant grant_on(const NodeType& type, const job_record& job, const SlurmPartition& partition,
                const Request& request) {
-    const Count threads = std::min(request.threads_per_core, type.cpus_per_core);
+    const Count threads = std::min(request.threads_used, type.cpus_per_core);
     Count usable = std::min<Count>(type.cpus, partition.record.max_cpus_per_node) /
                    type.cpus_per_core * threads;
     if (request.memory_per_cpu != 0 && type.memory != 0) {
@@ -205,17 +254,9 @@ Grant grant_on(const NodeType& type, const job_record& job, const SlurmPartition
     grant.fits = grant.fits && grant.nodes <= request.max_nodes;
     grant.nodes = std::min(grant.nodes, std::max(request.max_nodes, request.min_nodes));
 
-    // Tasks are spread evenly, and each node rounds its own up to whole cores or sockets.
-    const Count grain = request.whole_nodes ? type.cpus : type.grain_in(partition);
-    const auto held_for = [&](Count cpus) {
-        const Count held = divided_up(cpus, threads) * type.cpus_per_core;
-        return std::max(held, std::min(divided_up(held, grain) * grain, type.cpus));
-    };
     const Count used = cpus_used(job, request, grant.nodes);
-    const Count fuller = used % grant.nodes;
-    grant.cpus = fuller * held_for(used / grant.nodes + 1) +
-                 (grant.nodes - fuller) * held_for(used / grant.nodes);
-    grant.memory = memory_of(request, grant, grant.cpus / type.cpus_per_core * threads);
+    grant.cpus = cpus_held(job, request, grant, used);
+    grant.memory = memory_of(request, grant, used);
     grant.fits = grant.fits && (type.memory == 0 || grant.memory <= grant.nodes * type.memory);
     return grant;
 }
