@@ -50,7 +50,7 @@ select::Timeline& Backfill::pools() {
 bool Backfill::could_start(const Job& job) {
     const Request& request = job.request;
     if (!controller_.might_start(job) ||
-        (has_pools_ && !pools_.fits_now(request.pooled, job.limit()))) {
+        (has_pools_ && !pools_.fits_now(request.pooled, job.limit() + margin_))) {
         return false;
     }
     usable_ = *request.eligible;
@@ -62,8 +62,15 @@ bool Backfill::could_start(const Job& job) {
 }
 
 bool Backfill::try_start(Job& job) {
-    if (!could_start(job) || !controller_.obstacle_of(job).empty() ||
-        !controller_.try_start(job, usable_)) {
+    if (!could_start(job) || !controller_.obstacle_of(job).empty()) {
+        return false;
+    }
+    const std::size_t running = controller_.running().size();
+    if (!controller_.try_start(job, usable_)) {
+        if (controller_.running().size() < running) {
+            nodes_.forget_openings();
+            last_ = nullptr;
+        }
         return false;
     }
     if (has_pools_) {
@@ -96,7 +103,8 @@ void Backfill::book(const Job& job) {
         controller_.plugin().narrow(job, usable_);
     }
     for (std::optional<Seconds> tried; start && start != tried;) {
-        start = plans_pools ? pools().earliest(request.pooled, job.limit(), *start) : start;
+        start =
+            plans_pools ? pools().earliest(request.pooled, job.limit() + margin_, *start) : start;
         tried = start;
         if (start && request.pieces > 0) {
             start = nodes_.earliest(job, usable_, *start, latest);
@@ -109,7 +117,9 @@ void Backfill::book(const Job& job) {
         return;
     }
     const Seconds now = controller_.now().time_since_epoch();
-    const auto rounded = [&](Seconds time) { return time - (now + time) % settings_.bf_resolution; };
+    const auto rounded = [&](Seconds time) {
+        return time - (now + time) % settings_.bf_resolution;
+    };
     const Seconds end = rounded(*start + job.limit() + settings_.bf_resolution - Seconds(1));
     if (plans_pools) {
         pools_.book(request.pooled, *start, end);

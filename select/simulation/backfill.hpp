@@ -11,7 +11,8 @@ namespace fathom::simulation {
 class Backfill {
 public:
     Backfill(Controller& controller, const select::SchedulerSettings& settings)
-        : controller_(controller), settings_(settings), nodes_(controller) {}
+        : controller_(controller), settings_(settings),
+          margin_(settings.bf_interval > Seconds(0) ? 1 : 0), nodes_(controller, margin_) {}
 
     // Returns how many jobs it started.
     std::size_t run();
@@ -26,6 +27,8 @@ private:
 
     Controller& controller_;
     const select::SchedulerSettings& settings_;
+    // To Slurm, a job that would end just as a booking begins is in its way. To EASY it is not.
+    Seconds margin_;
     NodePlan nodes_;
     select::Releases releases_;
     select::Timeline pools_;

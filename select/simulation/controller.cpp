@@ -111,7 +111,19 @@ std::string_view Controller::obstacle_of(const Job& job) const {
     if (job.in_reservation && now_ < site().reservations[job.past->reservation].start) {
         return "Reservation";
     }
-    return limits_.has_any() ? limits_.obstacle_of(*job.past) : std::string_view();
+    const std::string_view obstacle = limits_.has_any() ? limits_.obstacle_of(*job.past) : "";
+    // A node that its group has already does not count again.
+    if (!obstacle.empty() && limits_.counts_nodes() && might_start(job) &&
+        nodes_.select(job.request, *job.request.eligible, scratch_)) {
+        return limits_.obstacle_of(*job.past, indexes_of(scratch_));
+    }
+    return obstacle;
+}
+
+std::span<const NodeIndex> Controller::indexes_of(const Parts& parts) const {
+    indexes_.clear();
+    std::ranges::transform(parts, std::back_inserter(indexes_), &Part::node);
+    return indexes_;
 }
 
 bool Controller::might_start_any() {
@@ -146,9 +158,14 @@ bool Controller::try_start(Job& job, const NodeSet& usable) {
     if (!might_start(job)) {
         return false;
     }
-    const bool has_room = select::fits(job.request.pooled, free_) &&
-                          (job.request.pieces == 0 || plugin_->choose(job, nodes_, usable, job.parts));
-    if (!has_room && (job.request.victims == 0 || !preempt_for(job, usable))) {
+    const bool has_room =
+        select::fits(job.request.pooled, free_) &&
+        (job.request.pieces == 0 || plugin_->choose(job, nodes_, usable, job.parts));
+    if (!has_room && job.request.victims != 0) {
+        preempt_for(job, usable);
+    }
+    if (!has_room || (limits_.counts_nodes() && job.request.pieces > 0 &&
+                      !limits_.obstacle_of(*job.past, indexes_of(job.parts)).empty())) {
         return false;
     }
     start(job);
@@ -162,11 +179,11 @@ void Controller::account(const Job& job, Amount sign) {
         firmly_free_[need.resource] -= job.request.prey == 0 ? sign * need.amount : 0;
     }
     if (limits_.has_any()) {
-        indexes_.clear();
-        std::ranges::transform(job.parts, std::back_inserter(indexes_), &Part::node);
-        (limits_.*(sign > 0 ? &Limits::start : &Limits::stop))(*job.past, job.held, indexes_);
+        (limits_.*(sign > 0 ? &Limits::start : &Limits::stop))(*job.past, job.held,
+                                                               indexes_of(job.parts));
     }
-    (multifactor_.*(sign > 0 ? &Multifactor::start : &Multifactor::stop))(*job.past, job.held, now_);
+    (multifactor_.*(sign > 0 ? &Multifactor::start : &Multifactor::stop))(*job.past, job.held,
+                                                                          now_);
     (nodes_.*(sign > 0 ? &Nodes::take : &Nodes::release))(job.request.piece, job.parts);
 }
 

@@ -11,6 +11,9 @@
 
 namespace fathom::simulation {
 
+// A requeued job waits until the credential of its last run has expired.
+inline constexpr Seconds requeue_delay{121};
+
 // What a select plugin hears of, and has a say in.
 class Plugin {
 public:
@@ -72,15 +75,15 @@ public:
 
     // A quick test, which a job passes if it could start.
     [[nodiscard]] bool might_start(const Job& job) const {
-        return select::fits(job.past->job.demand,
-                            job.request.victims != 0 ? firmly_free_ : free_);
+        return select::fits(job.past->job.demand, job.request.victims != 0 ? firmly_free_ : free_);
     }
     bool might_start_any();
 
     // Takes out the nodes that a reservation of others has at some time before the job's limit.
     void leave_out_reserved(const Job& job, NodeSet& usable) const;
 
-    // On some of these nodes, if need be by preempting. Call Queue::drop_started() afterwards.
+    // On some of these nodes. Call Queue::drop_started() afterwards. A job that has to preempt does
+    // so, but does not start: the end of its victims is an event, after which it is tried again.
     bool try_start(Job& job, const NodeSet& usable);
 
 private:
@@ -93,7 +96,8 @@ private:
     void stop(Job& job, bool ran_its_course);
     void account(const Job& job, Amount sign);
     void pass_reservation_edges();
-    bool preempt_for(Job& job, const NodeSet& usable);
+    [[nodiscard]] std::span<const NodeIndex> indexes_of(const Parts& parts) const;
+    void preempt_for(Job& job, const NodeSet& usable);
     void preempt(Job& victim);
 
     const select::Workload* workload_;
@@ -117,8 +121,8 @@ private:
     std::vector<Job*> by_id_;
     Queue queue_;
     std::vector<select::RunningJob> running_; // by deadline
-    std::vector<NodeIndex> indexes_;
-    Parts scratch_;
+    mutable std::vector<NodeIndex> indexes_;
+    mutable Parts scratch_;
     History history_;
 };
 

@@ -102,6 +102,9 @@ FixedFactors JobFactors::of(const select::PastJob& job) const {
         fixed.sum = top_priority - 1 - static_cast<double>(job.job.id) - job.nice;
         return fixed;
     }
+    if (job.reservation != select::none) {
+        fixed.ages_from = site_->reservations[job.reservation].start;
+    }
     if (job.association != select::none) {
         parts[live::Standing::association] = site_->associations[job.association].priority /
                                              top_association_ * settings.association_weight;

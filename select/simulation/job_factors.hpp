@@ -10,7 +10,8 @@ namespace fathom::simulation {
 // The parts of a job's priority that stay as they are while it waits.
 struct FixedFactors {
     live::Standing standing;
-    double sum = 0; // of those, and of its size
+    double sum = 0;                         // of those, and of its size
+    Timestamp ages_from = Timestamp::min(); // a job gains no age before its reservation starts
 
     // With INCR_ONLY, the highest priority that has been worked out from these.
     mutable std::uint32_t highest = 0;

@@ -59,16 +59,18 @@ std::array<std::uint32_t, 2> qos_in_order(const select::Site& site, const select
 
 Limits::Limits(const select::Site& site) : site_(&site), types_(tres_types(site)) {
     nothing_.amounts.resize(types_.size());
-    const auto limits_qos = [](const select::Qos& qos) {
-        return limits_anything(qos.group) || limits_anything(qos.each_account) ||
-               limits_anything(qos.each_user) || limits_anything(qos.each_job);
+    const auto note = [&](std::initializer_list<const select::Cap*> caps) {
+        for (const select::Cap* cap : caps) {
+            has_any_ = has_any_ || (site.enforces_limits && limits_anything(*cap));
+            counts_nodes_ = counts_nodes_ || (site.enforces_limits && cap->nodes);
+        }
     };
-    const auto limits_association = [](const select::Association& association) {
-        return limits_anything(association.group) || limits_anything(association.own) ||
-               limits_anything(association.each_job);
-    };
-    has_any_ = site.enforces_limits && (std::ranges::any_of(site.qos, limits_qos) ||
-                                        std::ranges::any_of(site.associations, limits_association));
+    for (const select::Qos& qos : site.qos) {
+        note({&qos.group, &qos.each_account, &qos.each_user, &qos.each_job});
+    }
+    for (const select::Association& association : site.associations) {
+        note({&association.group, &association.own, &association.each_job});
+    }
 }
 
 // In the order in which Slurm checks them.
@@ -116,10 +118,14 @@ void Limits::for_each_rule(const select::PastJob& job, Visit visit) const {
 }
 
 // The first type of resource of which the job would take too much.
-std::optional<TresType> Limits::excess_of(const select::PastJob& job, const Rule& rule,
-                                          const Tally& tally) const {
+std::optional<TresType> Limits::excess_of(const select::PastJob& job,
+                                          std::span<const select::NodeIndex> nodes,
+                                          const Rule& rule, const Tally& tally) const {
     std::optional<TresType> first;
-    if (rule.cap->nodes && tally.nodes + std::max(job.nodes, 1U) > *rule.cap->nodes &&
+    const auto is_new = [&](select::NodeIndex node) { return !tally.jobs_on.contains(node); };
+    const select::Amount added =
+        nodes.empty() ? std::max(job.nodes, 1U) : std::ranges::count_if(nodes, is_new);
+    if (rule.cap->nodes && tally.nodes + added > *rule.cap->nodes &&
         !any_cap(rule.overriding, [](const select::Cap& cap) { return !!cap.nodes; })) {
         first = TresType::node;
     }
@@ -136,7 +142,8 @@ std::optional<TresType> Limits::excess_of(const select::PastJob& job, const Rule
     return first;
 }
 
-std::string_view Limits::obstacle_of(const select::PastJob& job) const {
+std::string_view Limits::obstacle_of(const select::PastJob& job,
+                                     std::span<const select::NodeIndex> nodes) const {
     if (!has_any_) {
         return {};
     }
@@ -153,7 +160,8 @@ std::string_view Limits::obstacle_of(const select::PastJob& job) const {
         if (rule.cap->jobs && tally.jobs >= *rule.cap->jobs &&
             !any_cap(rule.overriding, [](const select::Cap& cap) { return !!cap.jobs; })) {
             of_jobs = limit_reasons[scope].jobs;
-        } else if (const auto type = of_tres.empty() ? excess_of(job, rule, tally) : std::nullopt) {
+        } else if (const auto type =
+                       of_tres.empty() ? excess_of(job, nodes, rule, tally) : std::nullopt) {
             of_tres = limit_reasons[scope].tres[static_cast<std::size_t>(*type)];
         }
     });
@@ -183,6 +191,9 @@ void Limits::count(const select::PastJob& job, const select::Demand& held,
             select::Amount& jobs = tally.jobs_on[node];
             tally.nodes += jobs == 0 || jobs + sign == 0 ? sign : 0;
             jobs += sign;
+            if (jobs == 0) {
+                tally.jobs_on.erase(node);
+            }
         }
     });
 }

@@ -18,8 +18,13 @@ public:
     // False: no job ever meets a limit.
     [[nodiscard]] bool has_any() const { return has_any_; }
 
-    // Slurm's reason why the job may not start now, as a literal; empty if it may.
-    [[nodiscard]] std::string_view obstacle_of(const select::PastJob& job) const;
+    // True: it may matter which nodes a job gets.
+    [[nodiscard]] bool counts_nodes() const { return counts_nodes_; }
+
+    // Slurm's reason why the job may not start now, as a literal; empty if it may. Unless its nodes
+    // are given, each counts as one that no group has yet.
+    [[nodiscard]] std::string_view obstacle_of(const select::PastJob& job,
+                                               std::span<const select::NodeIndex> nodes = {}) const;
 
     // `held` is what the job was given, on these nodes.
     void start(const select::PastJob& job, const select::Demand& held,
@@ -56,14 +61,16 @@ private:
 
     template <class Visit>
     void for_each_rule(const select::PastJob& job, Visit visit) const;
-    [[nodiscard]] std::optional<TresType> excess_of(const select::PastJob& job, const Rule& rule,
-                                                    const Tally& tally) const;
+    [[nodiscard]] std::optional<TresType> excess_of(const select::PastJob& job,
+                                                    std::span<const select::NodeIndex> nodes,
+                                                    const Rule& rule, const Tally& tally) const;
     void count(const select::PastJob& job, const select::Demand& held,
                std::span<const select::NodeIndex> nodes, select::Amount sign);
 
     const select::Site* site_;
     std::vector<TresType> types_;
     bool has_any_ = false;
+    bool counts_nodes_ = false;
     std::array<std::unordered_map<std::uint64_t, Tally>, 7> tallies_; // of each scope
     Tally nothing_;
 };

@@ -28,7 +28,8 @@ public:
     // As of the last calculation, or of the job's submission if that is later.
     [[nodiscard]] std::uint32_t priority_of(const select::PastJob& job, const FixedFactors& fixed,
                                             Timestamp eligible) const {
-        const double age = RealSeconds(std::clamp(last_ - eligible, Seconds(0), max_age_)).count();
+        const Seconds waited = last_ - std::max(eligible, fixed.ages_from);
+        const double age = RealSeconds(std::clamp(waited, Seconds(0), max_age_)).count();
         double sum = fixed.sum + age / RealSeconds(max_age_).count() * age_weight_;
         if (share_weight_ > 0 && job.association != select::none) {
             sum += fair_share_.factor_of(job.association) * share_weight_;

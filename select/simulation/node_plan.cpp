@@ -2,13 +2,14 @@
 
 namespace fathom::simulation {
 
-NodePlan::NodePlan(const Controller& controller)
-    : controller_(controller), bookings_(controller.site().nodes.size()),
+NodePlan::NodePlan(const Controller& controller, Seconds margin)
+    : controller_(controller), margin_(margin), bookings_(controller.site().nodes.size()),
       booked_(bookings_.size()) {}
 
 void NodePlan::add_booking(NodeIndex node, Booking booking) {
     std::vector<Booking>& bookings = bookings_[node];
-    bookings.insert(std::ranges::upper_bound(bookings, booking.start, {}, &Booking::start), booking);
+    bookings.insert(std::ranges::upper_bound(bookings, booking.start, {}, &Booking::start),
+                    booking);
     booked_.set(node, true);
 }
 
@@ -18,8 +19,8 @@ void NodePlan::begin() {
     forget_openings();
     const Timestamp now = controller_.now();
     for (const select::AdvanceReservation& reservation : controller_.site().reservations) {
-        for (const NodeIndex node : reservation.end > now ? std::span(reservation.nodes)
-                                                          : std::span<const NodeIndex>()) {
+        for (const NodeIndex node :
+             reservation.end > now ? std::span(reservation.nodes) : std::span<const NodeIndex>()) {
             add_booking(node, {reservation.start - now, reservation.end - now, true});
         }
     }
@@ -30,8 +31,10 @@ std::pair<Seconds, Seconds> NodePlan::gap_on(NodeIndex node, const Job& job, Sec
         if (booking.end <= time || (booking.is_reservation && job.in_reservation)) {
             continue;
         }
-        if (time + job.limit() <= booking.start) {
-            return {time, booking.start - job.limit()};
+        const Seconds last =
+            booking.start - job.limit() - (booking.is_reservation ? Seconds(0) : margin_);
+        if (time <= last) {
+            return {time, last};
         }
         time = booking.end;
     }
@@ -75,7 +78,8 @@ NodePlan::Openings& NodePlan::openings_for(const Request& request) {
     openings.ended = 0;
     openings.then = controller_.nodes();
     openings.list.clear();
-    const NodeSet& all = controller_.requests().nodes_of_partition(controller_.site().partitions.size());
+    const NodeSet& all =
+        controller_.requests().nodes_of_partition(controller_.site().partitions.size());
     openings.then.any_open(request.piece, all, [&](NodeIndex node) {
         if (const Amount room = openings.then.room_on(node, request.piece)) {
             openings.list.push_back({Seconds(0), node, room});
@@ -163,7 +167,8 @@ std::optional<Seconds> NodePlan::earliest(const Job& job, const NodeSet& usable,
 }
 
 void NodePlan::book(const Job& job, Seconds start, Seconds end) {
-    std::ranges::sort(found_, {}, [&](Part part) { return controller_.nodes().place_of(part.node); });
+    std::ranges::sort(found_, {},
+                      [&](Part part) { return controller_.nodes().place_of(part.node); });
     Amount missing = job.request.pieces;
     for (std::size_t index = 0; missing > 0; ++index) {
         if (index == 0 || found_[index - 1].node != found_[index].node) {

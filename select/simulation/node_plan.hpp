@@ -8,7 +8,8 @@ namespace fathom::simulation {
 
 class NodePlan {
 public:
-    explicit NodePlan(const Controller& controller);
+    // A job must end `margin` before another's booking begins.
+    NodePlan(const Controller& controller, Seconds margin);
 
     // Forgets all bookings but the site's reservations.
     void begin();
@@ -69,6 +70,7 @@ private:
                                                      Seconds time) const;
 
     const Controller& controller_;
+    Seconds margin_;
     std::vector<std::vector<Booking>> bookings_; // of each node, by start
     NodeSet booked_;
     std::vector<Openings> openings_;

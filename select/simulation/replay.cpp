@@ -20,6 +20,8 @@ public:
         settings_.bf_licenses |= workload.site.nodes.empty();
     }
 
+    void load(Plugin& plugin) { controller_.load(plugin); }
+
     void plan_with(select::Policy& policy, Watcher watcher) {
         controller_.load(planner_.emplace(controller_, policy, std::move(watcher)));
     }
@@ -40,7 +42,8 @@ public:
 
 private:
     [[nodiscard]] static Timestamp next_multiple(Timestamp from, Seconds interval) {
-        const Seconds past = interval > Seconds(0) ? from.time_since_epoch() % interval : Seconds(0);
+        const Seconds past =
+            interval > Seconds(0) ? from.time_since_epoch() % interval : Seconds(0);
         return past > Seconds(0) ? from - past + interval : from - past;
     }
 
@@ -56,12 +59,16 @@ private:
         // Priorities that are new wake the planner, which wakes the main scheduler.
         const bool is_reordered = controller_.update_priorities();
         if (is_event || is_full || is_reordered || is_stale_) {
-            if (schedule(is_full) && !controller_.might_start_any()) {
+            // The end of preempted jobs calls the main scheduler again at once.
+            if ((schedule(is_full) && !controller_.might_start_any()) ||
+                controller_.next_event() <= time) {
                 return;
             }
         }
-        const Timestamp due = next_multiple(std::max(time, last_backfill_ + Seconds(1)), settings_.bf_interval);
-        if (settings_.backfills && (was_due || due == time || settings_.bf_interval == Seconds(0))) {
+        const Timestamp due =
+            next_multiple(std::max(time, last_backfill_ + Seconds(1)), settings_.bf_interval);
+        if (settings_.backfills &&
+            (was_due || due == time || settings_.bf_interval == Seconds(0))) {
             last_backfill_ = time;
             is_stale_ = backfill_.run() > 0 && planner_ && planner_->is_surprised();
             await_change(time);
@@ -74,9 +81,11 @@ private:
 
     // With no event, only other priorities can let another job start, or a refusal that has lapsed.
     void await_change(Timestamp time) {
-        const Timestamp change = is_stale_ ? time + Seconds(1) : controller_.multifactor().next_change();
+        const Timestamp change =
+            is_stale_ ? time + Seconds(1) : controller_.multifactor().next_change();
         if (change != Timestamp::max() && controller_.next_event() != Timestamp::max()) {
-            next_backfill_ = next_multiple(std::max(change, time + Seconds(1)), settings_.bf_interval);
+            next_backfill_ =
+                next_multiple(std::max(change, time + Seconds(1)), settings_.bf_interval);
         }
     }
 
@@ -91,7 +100,8 @@ private:
             const MainScheduler::Pass pass = main_.run(is_full || planner_);
             started += pass.started;
             if (pass.was_cut_short && settings_.sched_interval > Seconds(0)) {
-                next_full_ = next_multiple(controller_.now() + Seconds(1), settings_.sched_interval);
+                next_full_ =
+                    next_multiple(controller_.now() + Seconds(1), settings_.sched_interval);
             }
             if (!planner_ || !planner_->is_surprised() || !controller_.might_start_any()) {
                 break;
@@ -114,12 +124,13 @@ private:
 };
 
 Result<History> replay_with(const select::Workload& workload,
-                            const select::SchedulerSettings& settings, select::Policy* policy,
-                            Watcher watcher) {
+                            const select::SchedulerSettings& settings,
+                            const std::function<void(Replay&)>& prepare = {}) {
     const select::Amounts all = select::capacities(workload.site.resources);
     for (select::JobId id = 0; id < workload.jobs.size(); ++id) {
         const select::PastJob& past = workload.jobs[id];
-        if (past.job.id != id || (id > 0 && past.job.eligible < workload.jobs[id - 1].job.eligible)) {
+        if (past.job.id != id ||
+            (id > 0 && past.job.eligible < workload.jobs[id - 1].job.eligible)) {
             return fail("job {} is out of order", past.name);
         }
         if (!select::fits(past.job.demand, all)) {
@@ -130,8 +141,8 @@ Result<History> replay_with(const select::Workload& workload,
         return History();
     }
     Replay replay(workload, settings);
-    if (policy != nullptr) {
-        replay.plan_with(*policy, std::move(watcher));
+    if (prepare) {
+        prepare(replay);
     }
     return replay.run();
 }
@@ -139,21 +150,25 @@ Result<History> replay_with(const select::Workload& workload,
 } // namespace
 
 Result<History> replay(const select::Workload& workload) {
-    return replay_with(workload, workload.site.scheduler, nullptr, {});
+    return replay_with(workload, workload.site.scheduler);
+}
+
+Result<History> replay(const select::Workload& workload, Plugin& plugin) {
+    return replay_with(workload, workload.site.scheduler,
+                       [&](Replay& replay) { replay.load(plugin); });
 }
 
 Result<History> replay_easy(const select::Workload& workload) {
-    return replay_with(workload,
-                       {.default_queue_depth = SIZE_MAX,
-                        .bf_interval = Seconds(0),
-                        .bf_resolution = Seconds(1),
-                        .bf_max_job_test = SIZE_MAX,
-                        .bf_job_part_count_reserve = 1},
-                       nullptr, {});
+    return replay_with(workload, {.default_queue_depth = SIZE_MAX,
+                                  .bf_interval = Seconds(0),
+                                  .bf_resolution = Seconds(1),
+                                  .bf_max_job_test = SIZE_MAX,
+                                  .bf_job_part_count_reserve = 1});
 }
 
 Result<History> replay(const select::Workload& workload, select::Policy& policy, Watcher watcher) {
-    return replay_with(workload, workload.site.scheduler, &policy, std::move(watcher));
+    return replay_with(workload, workload.site.scheduler,
+                       [&](Replay& replay) { replay.plan_with(policy, std::move(watcher)); });
 }
 
 } // namespace fathom::simulation

@@ -27,6 +27,10 @@ struct History {
 // Stock Slurm.
 Result<History> replay(const select::Workload& workload);
 
+// The same, with a plugin that hears of all that happens.
+class Plugin;
+Result<History> replay(const select::Workload& workload, Plugin& plugin);
+
 // The site's priorities, but EASY in place of its schedulers: one reservation, at each event.
 Result<History> replay_easy(const select::Workload& workload);
 
@@ -34,7 +38,8 @@ Result<History> replay_easy(const select::Workload& workload);
 using Watcher = std::function<void(const live::View&, const std::vector<live::Lift>* lifts)>;
 
 // With Fathom's planner. The policy learns each job's runtime only when the job ends.
-Result<History> replay(const select::Workload& workload, select::Policy& policy, Watcher watcher = {});
+Result<History> replay(const select::Workload& workload, select::Policy& policy,
+                       Watcher watcher = {});
 
 // Each of them fails if a job never starts. This tells why one would not, even on the empty
 // machine, as a literal; it returns "" for a job that would. The workload needs no jobs yet, may
