@@ -13,19 +13,17 @@ namespace fathom::select::mrsch {
 namespace {
 
 using namespace std::chrono_literals;
+using simulation::History;
+using simulation::Schedule;
 
 Network shipped() {
     return read_model(FATHOM_TESTS_DIR "/../select/mrsch/mrsch.model").value();
 }
 
-Schedule schedule_with(const Network& network, const Workload& workload,
-                       std::optional<Seconds> max_wait = {}) {
+History history_with(const Network& network, const Workload& workload,
+                     std::optional<Seconds> max_wait = {}) {
     MrschPolicy policy(network, max_wait);
-    return replay(workload, policy).value();
-}
-
-Schedule easy_schedule(const Workload& workload) {
-    return replay(workload, *make_policy("easy", {}).value()).value();
+    return simulation::replay(workload, policy).value();
 }
 
 // Against EASY, as a geometric mean over workloads that no training here has seen.
@@ -34,9 +32,9 @@ double wait_ratio(const Network& network) {
     double product = 1;
     for (std::uint64_t seed = 1; seed <= workloads; ++seed) {
         const Workload workload = generate_workload(seed, 1500);
-        const Waits easy = figures_of(workload, easy_schedule(workload)).all;
-        const Schedule schedule = schedule_with(network, workload, easy.longest);
-        product *= figures_of(workload, schedule).all.mean / easy.mean;
+        const auto easy = figures_of(workload, simulation::replay_easy(workload).value()).all;
+        const History history = history_with(network, workload, easy.longest);
+        product *= figures_of(workload, history).all.mean / easy.mean;
     }
     return std::pow(product, 1.0 / workloads);
 }
@@ -68,7 +66,9 @@ TEST_CASE("with no training, and a queue that fits its window, the agent is EASY
     for (PastJob& past : workload.jobs) {
         past.job.eligible = Timestamp(past.job.id * 1min);
     }
-    CHECK(schedule_with(Network(), workload) == easy_schedule(workload));
+    workload.site.scheduler = {
+        .bf_interval = 0s, .bf_resolution = 1s, .bf_job_part_count_reserve = 1};
+    CHECK(history_with(Network(), workload).starts == simulation::replay_easy(workload)->starts);
 }
 
 TEST_CASE("the shipped model shortens the mean wait") {
@@ -121,11 +121,11 @@ TEST_CASE("the order names every job once, even one that the machine cannot hold
 
 TEST_CASE("a job's runtime changes no start before the job ends") {
     Workload workload = generate_workload(5, 800);
-    const Schedule before = schedule_with(shipped(), workload);
+    const Schedule before = history_with(shipped(), workload).starts;
     PastJob& changed = *std::ranges::find_if(workload.jobs.begin() + 400, workload.jobs.end(),
                                              [](const PastJob& past) { return past.runtime > 2h; });
     changed.runtime /= 2;
-    const Schedule after = schedule_with(shipped(), workload);
+    const Schedule after = history_with(shipped(), workload).starts;
     const Timestamp end = before[changed.job.id] + changed.runtime;
     CHECK(std::ranges::equal(before, after, [&](Timestamp one, Timestamp other) {
         return one == other || std::min(one, other) >= end;
@@ -136,7 +136,7 @@ TEST_CASE("a job's runtime changes no start before the job ends") {
 TEST_CASE("the schedule does not depend on the size of the machine") {
     const Workload small = generate_workload(6, 800);
     Workload large = small;
-    for (Resource& resource : large.resources) {
+    for (Resource& resource : large.site.resources) {
         resource.capacity *= 1024;
     }
     for (PastJob& past : large.jobs) {
@@ -144,7 +144,8 @@ TEST_CASE("the schedule does not depend on the size of the machine") {
             need.amount *= 1024;
         }
     }
-    CHECK(schedule_with(shipped(), small, 100h) == schedule_with(shipped(), large, 100h));
+    CHECK(history_with(shipped(), small, 100h).starts ==
+          history_with(shipped(), large, 100h).starts);
 }
 
 TEST_CASE("the goal weighs most the resource that has the most work ahead, among any number") {
