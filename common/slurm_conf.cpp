@@ -62,8 +62,8 @@ void read_pairs(ConfLine& line) {
 Status read_lines(SlurmConf& conf, const Path& path, int depth);
 
 // slurm.conf names one file, with %c for the cluster's name in lower case; plugstack.conf gives a
-// pattern.
-Status include(SlurmConf& conf, const ConfLine& line, int depth) {
+// pattern. Either is relative to the folder of the file that holds the line.
+Status include(SlurmConf& conf, const ConfLine& line, const Path& folder, int depth) {
     if (depth == deepest_include) {
         return fail("{}: Include goes more than {} files deep", line.place, deepest_include);
     }
@@ -74,7 +74,7 @@ Status include(SlurmConf& conf, const ConfLine& line, int depth) {
         place += cluster.size();
     }
     glob_t matches{};
-    ::glob((conf.path.parent_path() / name).c_str(), GLOB_NOMAGIC, nullptr, &matches);
+    ::glob((folder / name).c_str(), GLOB_NOMAGIC, nullptr, &matches);
     const std::vector<Path> paths(matches.gl_pathv, matches.gl_pathv + matches.gl_pathc);
     ::globfree(&matches);
     for (const Path& path : paths) {
@@ -106,7 +106,7 @@ Status read_lines(SlurmConf& conf, const Path& path, int depth) {
         ConfLine line = parse_conf_line(fmt::format("{}:{}", path.native(), first), whole);
         if (!line.starts_with("include")) {
             conf.lines.push_back(std::move(line));
-        } else if (auto included = include(conf, line, depth); !included) {
+        } else if (auto included = include(conf, line, path.parent_path(), depth); !included) {
             return included;
         }
     }

@@ -21,6 +21,8 @@ struct PastJob {
     std::uint32_t reservation = none;
 
     std::uint32_t constraint = none; // a position in Workload::constraints
+
+    std::uint32_t other_partition = none; // a position in Workload::other_partitions
 };
 
 struct Workload {
@@ -28,6 +30,9 @@ struct Workload {
     std::vector<PastJob> jobs;      // in order of arrival; job.id is the position here
     std::vector<std::string> users; // the name of each UserId
     std::vector<std::vector<NodeIndex>> constraints; // the nodes whose features meet each one
+
+    // Those that the trace names and the site lacks. They only label results.
+    std::vector<std::string> other_partitions;
 };
 
 } // namespace fathom::select

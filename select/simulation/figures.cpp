@@ -164,8 +164,14 @@ void add_groups(const Workload& workload, std::span<const Fate> fates, Figures& 
     figures.by_user = waits_by(workload, fates, user_of, workload.users, std::identity());
     figures.by_account = waits_by(workload, fates, &PastJob::association, site.associations,
                                   &select::Association::account);
-    figures.by_partition =
-        waits_by(workload, fates, &PastJob::partition, site.partitions, &select::Partition::name);
+    std::vector<std::string> partitions = workload.other_partitions;
+    const std::size_t others = partitions.size();
+    std::ranges::transform(site.partitions, std::back_inserter(partitions),
+                           &select::Partition::name);
+    const auto partition_of = [&](const PastJob& past) -> std::size_t {
+        return past.partition != select::none ? others + past.partition : past.other_partition;
+    };
+    figures.by_partition = waits_by(workload, fates, partition_of, partitions, std::identity());
     figures.by_qos = waits_by(workload, fates, &PastJob::qos, site.qos, &select::Qos::name);
 }
 

@@ -12,6 +12,7 @@ struct SiteSources {
     Path slurm_conf;
     std::vector<std::string> settings; // lines that follow those of slurm.conf: "KEY=VALUE"
     std::string capacity;              // pools: "cpu=100,bb=700"
+    std::vector<Path> dumps; // the output of sacctmgr, sshare and scontrol show reservation
 };
 
 Result<Site> read_site(const SiteSources& sources);

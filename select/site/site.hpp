@@ -10,6 +10,9 @@
 
 namespace fathom::select {
 
+// The resource that whole GPUs and their shards draw on alike.
+inline constexpr std::string_view gpu_part = "gpu-part";
+
 // Stands for no position in one of a site's lists.
 inline constexpr std::uint32_t none = UINT32_MAX;
 
@@ -65,6 +68,11 @@ struct Association {
     Cap group;
     Cap own;      // MaxJobs, already inherited
     Cap each_job; // MaxTRES, already inherited
+
+    // For the jobs of a trace to find their place.
+    std::string partition;            // empty: any
+    std::uint32_t default_qos = none; // already inherited
+    bool is_default = false;          // of its user
 };
 
 // Nodes that only the jobs which name the reservation may use.
@@ -137,6 +145,10 @@ struct Site {
     std::vector<Qos> qos;
     std::vector<Association> associations;
     std::vector<AdvanceReservation> reservations;
+    std::uint32_t default_partition = none;
+
+    // Shards and MPS are parts of GPUs. One unit of each resource here takes so much of gpu_part.
+    Demand gpu_parts;
 
     PrioritySettings priority;
     SchedulerSettings scheduler;

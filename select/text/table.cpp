@@ -53,6 +53,12 @@ Status QuotedRows::split(std::string_view first_line, Fields& fields) {
     return {};
 }
 
+std::size_t filled(const Fields& fields) {
+    const auto last = std::find_if_not(fields.rbegin(), fields.rend(),
+                                       [](std::string_view field) { return field.empty(); });
+    return static_cast<std::size_t>(last.base() - fields.begin());
+}
+
 Header::Header(std::string_view line) {
     separator_ = std::ranges::max({',', '|', ';', '\t'}, {}, [&](char separator) {
         return std::ranges::count(line, separator);
@@ -75,6 +81,11 @@ Column Header::find(std::initializer_list<std::string_view> names) const {
         }
     }
     return std::nullopt;
+}
+
+Failure Header::refuse(const Fields& fields, Column column, std::string_view expected) const {
+    return fail("column {} holds {}, but takes {}", excerpt(names_[column.value_or(0)]),
+                excerpt(field_in(fields, column)), expected);
 }
 
 bool Header::is_repeated_in(const Fields& fields) const {

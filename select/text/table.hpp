@@ -24,14 +24,19 @@ bool split_quoted(std::string& line, char separator, Fields& fields);
 // Splits a row that spreadsheets may have written, and reads on while a quote is open.
 class QuotedRows {
 public:
-    QuotedRows(Lines& lines, char separator) : lines_(lines), separator_(separator) {}
+    // The fields point into `row`.
+    QuotedRows(Lines& lines, char separator, std::string& row)
+        : lines_(lines), separator_(separator), row_(row) {}
     Status split(std::string_view first_line, Fields& fields);
 
 private:
     Lines& lines_;
     char separator_;
-    std::string row_;
+    std::string& row_;
 };
+
+// How many there are up to the last that is not empty.
+std::size_t filled(const Fields& fields);
 
 // Empty where the table lacks the column, or the row ends before it.
 inline std::string_view field_in(const Fields& fields, Column column) {
@@ -50,6 +55,10 @@ public:
     // The first of these columns that the table has. Give names in small letters only: the
     // table's may have capitals, blanks, dashes and underscores.
     [[nodiscard]] Column find(std::initializer_list<std::string_view> names) const;
+
+    // Says what the row holds in the column, and what it should.
+    [[nodiscard]] Failure refuse(const Fields& fields, Column column,
+                                 std::string_view expected) const;
 
     // Whether the row is this header again, as where two files were joined.
     [[nodiscard]] bool is_repeated_in(const Fields& fields) const;

@@ -5,39 +5,24 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <ctime>
 
 namespace fathom::select {
 namespace {
 
 constexpr std::uint64_t mebibyte = 1 << 20;
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 3> synonyms{
-    {{"cpus", "cpu"}, {"memory", "mem"}, {"nodes", "node"}}};
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> synonyms{
+    {{"cpus", "cpu"},
+     {"memory", "mem"},
+     {"nodes", "node"},
+     // NREL's logs
+     {"processors_req", "cpu"},
+     {"mem_req", "mem"},
+     {"nodes_req", "node"},
+     {"gpus_req", "gpu"}}};
 
 std::optional<Seconds> within_bounds(std::optional<Seconds> seconds) {
     return seconds && *seconds >= Seconds(0) && *seconds <= latest_time ? seconds : std::nullopt;
-}
-
-// Every spelling that leaves no doubt of which number is the day.
-constexpr std::array hour_formats{"%Y-%m-%dT%H", "%Y-%m-%d %H", "%Y/%m/%d %H", "%d.%m.%Y %H",
-                                  "%d %b %Y %H", "%d-%b-%Y %H", "%b %d, %Y %H"};
-
-std::optional<Timestamp> parse_hour(const std::string& text) {
-    for (const char* format : hour_formats) {
-        std::tm parts{.tm_isdst = -1};
-        const char* end = ::strptime(text.c_str(), format, &parts);
-        if (end != nullptr && *end == '\0') {
-            const auto seconds = within_bounds(Seconds(std::mktime(&parts)));
-            return seconds ? std::optional(Timestamp(*seconds)) : std::nullopt;
-        }
-    }
-    return std::nullopt;
-}
-
-// A spreadsheet counts days from 1900. These are the years 1970 to 2100.
-bool could_be_a_day(std::int64_t number) {
-    return number >= 25'569 && number <= 73'415;
 }
 
 } // namespace
@@ -86,41 +71,6 @@ std::optional<Seconds> parse_elapsed(std::string_view text) {
         return within_bounds(Seconds(*seconds));
     }
     return within_bounds(parse_duration(text));
-}
-
-std::optional<Timestamp> Calendar::parse(std::string_view text) {
-    const auto [hour, rest] = split_once(text, ':');
-    if (hour.size() == text.size()) {
-        const auto seconds = parse_rounded(text);
-        const bool valid = seconds && within_bounds(Seconds(*seconds));
-        if (valid && could_be_days_) {
-            could_be_days_ = could_be_a_day(*seconds);
-            has_fractions_ = has_fractions_ || text.find('.') != std::string_view::npos;
-        }
-        return valid ? std::optional(Timestamp(Seconds(*seconds))) : std::nullopt;
-    }
-    const auto past_the_hour = parse_duration(rest);
-    if (!past_the_hour || *past_the_hour > std::chrono::hours(1)) {
-        return std::nullopt;
-    }
-    const std::string key(hour);
-    auto known = hours_.find(key);
-    if (known == hours_.end()) {
-        const auto start = parse_hour(key);
-        if (!start) {
-            return std::nullopt;
-        }
-        known = hours_.emplace(key, *start).first;
-    }
-    return known->second + *past_the_hour;
-}
-
-Status Calendar::check() const {
-    if (could_be_days_ && has_fractions_) {
-        return fail("the times could be a spreadsheet's days since 1900, such as 45717.25, as well "
-                    "as seconds: save them as YYYY-MM-DD HH:MM:SS, or as whole seconds");
-    }
-    return {};
 }
 
 } // namespace fathom::select

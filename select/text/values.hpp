@@ -1,14 +1,12 @@
-// Names, amounts and times as traces and slurm.conf spell them.
+// Names, amounts and durations as traces and slurm.conf spell them.
 #pragma once
 
-#include "common/error.hpp"
 #include "common/time.hpp"
 #include "select/resources.hpp"
 
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
 namespace fathom::select {
 
@@ -28,21 +26,5 @@ std::optional<Amount> parse_amount(std::string_view resource, std::string_view t
 
 // Seconds, or a duration with colons.
 std::optional<Seconds> parse_elapsed(std::string_view text);
-
-// Reads seconds, or a date and HH:MM[:SS] in the local time zone, which is how sacct prints it.
-class Calendar {
-public:
-    std::optional<Timestamp> parse(std::string_view text);
-
-    // Fails if all that was read might not have been seconds.
-    [[nodiscard]] Status check() const;
-
-private:
-    bool could_be_days_ = true;
-    bool has_fractions_ = false;
-
-    // Asking the C library is slow, so it is asked once for each hour.
-    std::unordered_map<std::string, Timestamp> hours_;
-};
 
 } // namespace fathom::select

@@ -1,18 +1,13 @@
 #include "select/traces/builder.hpp"
 
 #include "select/site/inventory.hpp"
+#include "select/text/values.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace fathom::select {
-namespace {
-
-// Stands for a limit that the trace does not tell, until all of it has been read.
-constexpr Seconds unrecorded{0};
-
-} // namespace
 
 void Entry::ask(std::optional<ResourceId> resource, Amount amount) {
     if (resource && amount > 0) {
@@ -22,7 +17,9 @@ void Entry::ask(std::optional<ResourceId> resource, Amount amount) {
 }
 
 TraceBuilder::TraceBuilder(Site site, const Lines& lines)
-    : lines_(lines), trace_{.workload = {.site = std::move(site)}} {}
+    : lines_(lines), trace_{.workload = {.site = std::move(site)}} {
+    trace_.has_accounts = site_.associations.size() > 1;
+}
 
 std::optional<ResourceId> TraceBuilder::resource(const std::string& name) {
     const auto id = find_resource(site_, name);
@@ -47,75 +44,183 @@ UserId TraceBuilder::user_named(std::string_view name) {
     }
     const auto [user, is_new] = users_.try_emplace(std::string(name), users_.size());
     if (is_new) {
-        trace_.workload.users.emplace_back(name);
+        workload_.users.emplace_back(name);
     }
     return user->second;
 }
 
-// On simulated nodes, a job that counts its CPUs shares its nodes with others. A job that counts
-// only nodes takes them whole.
-void TraceBuilder::settle_nodes(Entry& entry, PastJob& past) {
-    past.nodes = static_cast<std::uint32_t>(std::clamp<Amount>(entry.nodes, 0, UINT32_MAX));
-    if (std::ranges::count(entry.demand, find_resource(site_, "cpu"), &Need::resource) > 0) {
-        const auto node = find_resource(site_, "node");
-        std::erase_if(entry.demand, [&](const Need& need) { return need.resource == node; });
+void TraceBuilder::begin_jobs() {
+    for (Node& node : site_.nodes) {
+        node.capacity.resize(site_.resources.size());
     }
-    const auto& partitions = site_.partitions;
-    const auto partition = std::ranges::find(partitions, entry.partition, &Partition::name);
-    if (partition != partitions.end()) {
-        past.partition = static_cast<std::uint32_t>(partition - partitions.begin());
-    } else if (!entry.partition.empty()) {
-        remark(trace_.adjusted, "partition not in slurm.conf, so free to use any node");
+    for (const Partition& partition : site_.partitions) {
+        partitions_.try_emplace(partition.name, partitions_.size());
+    }
+    capacities_ = capacities(site_.resources);
+    cpu_ = find_resource(site_, "cpu");
+    node_ = find_resource(site_, "node");
+    gpu_part_ = find_resource(site_, gpu_part);
+    admission_ = simulation::make_admission(workload_);
+}
+
+void TraceBuilder::settle_demand(Entry& entry, PastJob& past) const {
+    Amount parts = 0;
+    for (const auto& [resource, each] : site_.gpu_parts) {
+        parts += each * std::min<Amount>(amount_in(entry.demand, resource), UINT32_MAX);
+    }
+    entry.ask(gpu_part_, parts);
+    past.job.size = cpu_ ? amount_in(entry.demand, *cpu_) : 0;
+
+    // On simulated nodes, a job that counts its CPUs shares its nodes with others. A job that
+    // counts only nodes takes them whole.
+    if (!site_.nodes.empty()) {
+        past.nodes = static_cast<std::uint32_t>(std::clamp<Amount>(entry.nodes, 0, UINT32_MAX));
+        std::erase_if(entry.demand, [&](const Need& need) {
+            return past.job.size > 0 && need.resource == node_;
+        });
+    }
+    // Its first need is what a job is billed for.
+    std::ranges::sort(entry.demand, {}, &Need::resource);
+    past.job.demand = std::move(entry.demand);
+}
+
+void TraceBuilder::settle_partition(const Entry& entry, PastJob& past) {
+    const auto count = static_cast<std::uint32_t>(site_.partitions.size());
+    if (entry.partition && !entry.partition->empty()) {
+        const auto [known, is_new] =
+            partitions_.try_emplace(std::string(*entry.partition), partitions_.size());
+        if (is_new) {
+            workload_.other_partitions.push_back(known->first);
+        }
+        if (known->second < count) {
+            past.partition = known->second;
+            return;
+        }
+        past.other_partition = known->second - count;
+        if (count > 0 || !site_.nodes.empty()) {
+            adjust("partition not in slurm.conf, so free to use any node");
+        }
+        return;
+    }
+    // A trace without the column holds the jobs of every partition, which one could not take.
+    const std::uint32_t usual = site_.default_partition;
+    if (usual != none &&
+        (entry.partition || site_.partitions[usual].nodes.size() == site_.nodes.size())) {
+        past.partition = usual;
+    } else if (count > 0) {
+        adjust("partition not recorded, so free to use any node");
     }
 }
 
-Seconds TraceBuilder::settle_limit(Entry& entry) {
-    const bool recorded = entry.limit && *entry.limit > Seconds(0);
-    const Seconds limit = recorded ? std::min(*entry.limit, no_limit) : no_limit;
+void TraceBuilder::settle_reservation(const Entry& entry, PastJob& past) {
+    if (entry.reservation.empty()) {
+        return;
+    }
+    // One name may stand for several reservations in turn.
+    const Timestamp when = entry.start.value_or(entry.submit);
+    for (std::uint32_t index = 0; index < site_.reservations.size(); ++index) {
+        const AdvanceReservation& reservation = site_.reservations[index];
+        if (reservation.name == entry.reservation && when < reservation.end &&
+            (!entry.start || when >= reservation.start) &&
+            (past.reservation == none ||
+             reservation.start < site_.reservations[past.reservation].start)) {
+            past.reservation = index;
+        }
+    }
+    if (past.reservation == none) {
+        adjust("reservation not in the dumps, so run outside it");
+    }
+}
+
+Status TraceBuilder::settle_constraint(const Entry& entry, PastJob& past) {
+    if (entry.constraint.empty()) {
+        return {};
+    }
+    const auto constraint = constraints_.add(entry.constraint);
+    if (!constraint) {
+        return lines_.blame(constraint.error().message);
+    }
+    past.constraint = *constraint;
+    if (*constraint == none) {
+        adjust("constraint left out, since no node has a feature");
+    } else if (Constraints::is_loosened(entry.constraint)) {
+        adjust("constraint with counts or brackets, so met by any of its features");
+    }
+    return {};
+}
+
+Status TraceBuilder::settle_accounts(const Entry& entry, PastJob& past) {
+    const std::string_view partition = past.partition != none
+                                           ? site_.partitions[past.partition].name
+                                           : entry.partition.value_or("");
+    past.association = accounts_.association_of(entry.account, entry.user, partition);
+    past.qos = accounts_.qos_of(entry.qos, past.association);
+    if (past.qos == none && !entry.qos.empty()) {
+        return lines_.blame(fmt::format("past the limit of {} QOS", most_qos));
+    }
+    if (accounts_.lacked_association(past.association)) {
+        adjust("association not in the dumps, so given one share");
+    }
+    if (accounts_.lacked_qos(past.qos)) {
+        adjust("QOS not in the dumps, so without priority or limits");
+    }
+    trace_.has_accounts = trace_.has_accounts || !entry.account.empty();
+    past.job.user = user_named(entry.user);
+    return {};
+}
+
+void TraceBuilder::settle_limit(const Entry& entry, PastJob& past) {
+    const bool is_recorded = entry.limit > Seconds(0);
+    const Seconds limit = is_recorded ? past.job.limit : no_limit;
+    past.runtime = std::min(entry.runtime, limit);
     if (entry.runtime > limit) {
-        entry.runtime = limit;
-        remark(trace_.adjusted, "ran past the time limit, so cut to it");
+        adjust("ran past the time limit, so cut to it");
     }
-    longest_limit_ = std::max(longest_limit_, limit < no_limit ? limit : entry.runtime);
-    if (!recorded) {
+    longest_limit_ = std::max(longest_limit_, limit < no_limit ? limit : past.runtime);
+    lacks_limit_.push_back(!is_recorded);
+    if (!is_recorded) {
         // The job's own runtime would tell the policies what no live scheduler knows.
-        remark(trace_.adjusted, "time limit not recorded, so given the trace's longest");
+        adjust("time limit not recorded, so given the trace's longest");
     }
-    return recorded ? limit : unrecorded;
 }
 
 Status TraceBuilder::add(Entry entry) {
-    if (kept_.size() == Trace::most_jobs) {
+    if (workload_.jobs.size() == Trace::most_jobs) {
         return lines_.blame(
             fmt::format("past the limit of {} jobs: split the trace by date", Trace::most_jobs));
     }
     if (!admission_) {
-        for (Node& node : site_.nodes) {
-            node.capacity.resize(site_.resources.size());
-        }
-        admission_ = simulation::make_admission(trace_.workload);
+        begin_jobs();
     }
-    PastJob past{.job = {.eligible = entry.submit, .kind = entry.kind}};
-    if (!site_.nodes.empty()) {
-        settle_nodes(entry, past);
-    }
-    std::ranges::sort(entry.demand, {}, &Need::resource);
-    past.job.demand = std::move(entry.demand);
-    if (!fits(past.job.demand, capacities(site_.resources))) {
+    PastJob past{
+        .job = {.id = workload_.jobs.size(),
+                .eligible = entry.submit,
+                .limit = std::clamp(entry.limit.value_or(Seconds(0)), Seconds(1), no_limit),
+                .kind = entry.kind},
+        .nice = entry.nice};
+    settle_demand(entry, past);
+    if (!fits(past.job.demand, capacities_)) {
         skip("larger than the machine");
         return {};
     }
-    past.association = accounts_.association_of(entry.account, entry.user);
-    past.qos = accounts_.qos_named(entry.qos);
+    settle_partition(entry, past);
+    settle_reservation(entry, past);
+    if (Status settled =
+            settle_constraint(entry, past).and_then([&] { return settle_accounts(entry, past); });
+        !settled) {
+        return settled;
+    }
     if (const std::string_view obstacle = admission_(past); !obstacle.empty()) {
         skip(obstacle);
         return {};
     }
-    past.job.limit = settle_limit(entry);
-    past.job.user = user_named(entry.user);
-    past.runtime = entry.runtime;
+    settle_limit(entry, past);
     past.name = entry.id;
-    kept_.push_back({std::move(past), entry.start});
+    workload_.jobs.push_back(std::move(past));
+    has_starts_ = has_starts_ && entry.start >= entry.submit;
+    if (has_starts_) {
+        trace_.recorded_starts.push_back(entry.start.value_or(entry.submit));
+    }
     return {};
 }
 
@@ -133,44 +238,45 @@ Status TraceBuilder::check_resources() const {
                         fmt::join(names, ", "));
         }
     }
+    if (std::ranges::all_of(workload_.jobs,
+                            [](const PastJob& past) { return past.job.demand.empty(); })) {
+        return fail("no job asks for any resource that the machine has");
+    }
     return {};
 }
 
+void TraceBuilder::sort_by_arrival() {
+    std::vector<PastJob>& jobs = workload_.jobs;
+    const auto order = [](const PastJob& past) {
+        return std::pair(past.job.eligible, past.job.id);
+    };
+    if (!std::ranges::is_sorted(jobs, {}, order)) {
+        std::ranges::sort(jobs, {}, order);
+    }
+    const std::vector<Timestamp> starts = std::exchange(trace_.recorded_starts, {});
+    for (JobId id = 0; id < jobs.size(); ++id) {
+        const JobId as_read = std::exchange(jobs[id].job.id, id);
+        jobs[id].job.limit = lacks_limit_[as_read] ? longest_limit_ : jobs[id].job.limit;
+        if (has_starts_) {
+            trace_.recorded_starts.push_back(starts[as_read]);
+        }
+    }
+}
+
 Result<Trace> TraceBuilder::finish() {
-    if (kept_.empty()) {
+    if (workload_.jobs.empty()) {
         std::string reasons;
         for (const Remark& skipped : trace_.skipped) {
             reasons += fmt::format("; skipped {}: {}", skipped.count, skipped.what);
         }
         return fail("there is no job to replay{}", reasons);
     }
-    if (const Status checked = check_resources(); !checked) {
-        return failure_of(checked);
-    }
-    const auto arrival = [](const Kept& kept) { return kept.past.job.eligible; };
-    if (!std::ranges::is_sorted(kept_, {}, arrival)) {
-        std::ranges::stable_sort(kept_, {}, arrival);
-    }
-    Workload& workload = trace_.workload;
-    const bool has_starts = std::ranges::all_of(kept_, [](const Kept& kept) {
-        return kept.start && *kept.start >= kept.past.job.eligible;
+    return check_resources().map([&] {
+        sort_by_arrival();
+        std::ranges::copy_if(mentioned_, std::back_inserter(trace_.ignored),
+                             [&](const std::string& name) { return !find_resource(site_, name); });
+        return std::move(trace_);
     });
-    workload.jobs.reserve(kept_.size());
-    for (auto& [past, start] : kept_) {
-        past.job.id = workload.jobs.size();
-        past.job.limit = past.job.limit == unrecorded ? longest_limit_ : past.job.limit;
-        workload.jobs.push_back(std::move(past));
-        if (has_starts) {
-            trace_.recorded_starts.push_back(*start);
-        }
-    }
-    if (std::ranges::all_of(workload.jobs,
-                            [](const PastJob& past) { return past.job.demand.empty(); })) {
-        return fail("no job asks for any resource that the machine has");
-    }
-    std::ranges::copy_if(mentioned_, std::back_inserter(trace_.ignored),
-                         [&](const std::string& name) { return !find_resource(site_, name); });
-    return std::move(trace_);
 }
 
 } // namespace fathom::select

@@ -26,4 +26,9 @@ Status read_csv(const Header& header, Lines& lines, TraceBuilder& builder);
 bool is_sacct_header(const Header& header);
 Status read_sacct(const Header& header, Lines& lines, TraceBuilder& builder);
 
+// None unless the row is one of a log for XDMoD.
+std::optional<Header> xdmod_header_for(std::string_view first_row);
+Status read_xdmod(const Header& header, std::string_view first_row, Lines& lines,
+                  TraceBuilder& builder);
+
 } // namespace fathom::select

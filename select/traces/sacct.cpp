@@ -5,15 +5,16 @@
 #include "select/traces/sacct_job.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+#include <set>
+#include <unordered_map>
 
 namespace fathom::select {
 namespace {
 
 class SacctReader {
 public:
-    SacctReader(const Header& header, Lines& lines, TraceBuilder& builder)
-        : header_(header), lines_(lines), builder_(builder), jobs_(header, builder),
+    SacctReader(const Header& header, Calendar::Zone zone, Lines& lines, TraceBuilder& builder)
+        : header_(header), lines_(lines), builder_(builder), jobs_(header, zone, builder),
           width_(header.names().size()) {
         for (const std::string_view name : {"jobname", "constraints", "submitline", "comment",
                                             "admincomment", "systemcomment", "workdir", "extra"}) {
@@ -28,11 +29,11 @@ public:
         }
     }
 
-    Status read() {
+    Status read(std::string_view first_row) {
         if (const Status checked = jobs_.check_columns(); !checked) {
             return lines_.blame(checked.error().message);
         }
-        while (const auto line = lines_.next()) {
+        for (std::optional line = first_row; line; line = lines_.next()) {
             if (Status taken = take_line(*line); !taken) {
                 return taken;
             }
@@ -129,10 +130,13 @@ private:
         // Dumps of one month each, joined, both list a job that ran across their border.
         auto& entry = std::get<Entry>(reading);
         const Timestamp when = entry.start.value_or(entry.submit);
-        if (!seen_.insert(fmt::format("{} {:x}", entry.id, when.time_since_epoch().count()))
-                 .second) {
-            builder_.skip("listed before");
-            return {};
+        const std::size_t id = std::hash<std::string_view>()(entry.id);
+        if (const auto [first, is_new] = first_runs_.try_emplace(id, when); !is_new) {
+            if (first->second == when || !later_runs_.emplace(id, when).second) {
+                builder_.skip("listed before");
+                return {};
+            }
+            builder_.adjust("another run of a requeued job, so replayed as a job of its own");
         }
         return builder_.add(std::move(entry));
     }
@@ -147,7 +151,8 @@ private:
     Fields fields_;
     std::string unquoted_;
     std::string torn_; // the start of a row that broke off inside free text
-    std::unordered_set<std::string> seen_;
+    std::unordered_map<std::size_t, Timestamp> first_runs_; // by the hash of the job's id
+    std::set<std::pair<std::size_t, Timestamp>> later_runs_;
 };
 
 } // namespace
@@ -158,7 +163,13 @@ bool is_sacct_header(const Header& header) {
 }
 
 Status read_sacct(const Header& header, Lines& lines, TraceBuilder& builder) {
-    return SacctReader(header, lines, builder).read();
+    return SacctReader(header, Calendar::Zone::local, lines, builder).read("");
+}
+
+// XDMoD's manual has sacct run with TZ=UTC.
+Status read_xdmod(const Header& header, std::string_view first_row, Lines& lines,
+                  TraceBuilder& builder) {
+    return SacctReader(header, Calendar::Zone::utc, lines, builder).read(first_row);
 }
 
 } // namespace fathom::select

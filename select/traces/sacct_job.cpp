@@ -4,58 +4,65 @@
 #include "select/job_kind.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace fathom::select {
 namespace {
 
-// What sacct prints where it has no value.
-constexpr std::array<std::string_view, 6> blanks{"",    "Unknown", "None",
-                                                 "N/A", "INVALID", "Partition_Limit"};
-
-// Slurm counts these, but no job waits for them.
-constexpr std::array<std::string_view, 7> tallies{"billing", "energy",  "vmem",  "pages",
-                                                  "fs/disk", "gpuutil", "gpumem"};
-
-bool is_blank(std::string_view text) {
-    return std::ranges::any_of(blanks,
-                               [&](auto blank) { return equal_ignoring_case(text, blank); });
+bool is_followed_by(Timestamp start, Seconds elapsed, const Moment& end) {
+    return std::chrono::abs(end.not_before(start + elapsed) - start - elapsed) <= Seconds(2);
 }
 
 } // namespace
 
-SacctJobs::SacctJobs(const Header& header, TraceBuilder& builder)
-    : header_(header), builder_(builder) {}
+SacctJobs::SacctJobs(const Header& header, Calendar::Zone zone, TraceBuilder& builder)
+    : header_(header), resources_(header, builder), calendar_(zone) {}
 
 Status SacctJobs::check_columns() const {
     for (const auto& [present, name] :
          {std::pair(submit_ || eligible_, "Submit"),
           std::pair(elapsed_ || elapsed_raw_ || (start_ && end_), "Elapsed"),
           std::pair(limit_ || limit_raw_, "Timelimit"),
-          std::pair(tres_ || cpus_ || nodes_, "AllocTRES")}) {
+          std::pair(resources_.has_columns(), "AllocTRES")}) {
         if (!present) {
-            return fail("the dump has no column {}. Make it with: sacct -aXP -S DATE -o JobID,User,"
-                        "JobName,Partition,Submit,Eligible,Start,End,Elapsed,Timelimit,AllocTRES",
-                        name);
+            return fail(
+                "the dump has no column {}. Make it with: sacct -aDXP -S DATE -o JobID,User,"
+                "Account,QOS,Partition,Reservation,Submit,Eligible,Start,End,Elapsed,"
+                "Timelimit,Constraints,AllocTRES,JobName",
+                name);
         }
     }
     return {};
+}
+
+Status SacctJobs::check_times() const {
+    constexpr std::size_t enough = 10;
+    if (calendar_.has_numbers() && disagreeing_ >= std::max(enough, agreeing_)) {
+        return fail("the times are numbers but not seconds, since Elapsed does not lead from Start "
+                    "to End: run sacct without SLURM_TIME_FORMAT");
+    }
+    return calendar_.check();
 }
 
 std::string_view SacctJobs::text(Column column) const {
     return field_in(*fields_, column);
 }
 
+std::string_view SacctJobs::name(Column column) const {
+    return text(column) == "(null)" ? "" : text(column);
+}
+
 void SacctJobs::complain(Column column, std::string_view expected) {
     if (problem_) {
-        problem_ = fail("column {} holds {}, but takes {}", excerpt(header_.names()[*column]),
-                        excerpt(text(column)), expected);
+        problem_ = header_.refuse(*fields_, column, expected);
     }
 }
 
-std::optional<Timestamp> SacctJobs::time(Column column) {
+std::optional<Moment> SacctJobs::time(Column column) {
+    if (is_sacct_blank(text(column))) {
+        return std::nullopt;
+    }
     const auto parsed = calendar_.parse(text(column));
-    if (!parsed && !is_blank(text(column))) {
+    if (!parsed) {
         complain(column, "YYYY-MM-DDTHH:MM:SS or seconds: use sacct's own output, made without "
                          "SLURM_TIME_FORMAT");
     }
@@ -63,86 +70,75 @@ std::optional<Timestamp> SacctJobs::time(Column column) {
 }
 
 std::optional<Seconds> SacctJobs::duration(Column raw, Seconds raw_unit, Column formatted) {
-    const Column column = raw ? raw : formatted;
-    if (raw) {
+    const Column column = raw && !(formatted && text(raw).empty()) ? raw : formatted;
+    if (is_sacct_blank(text(column))) {
+        return std::nullopt;
+    }
+    if (column == raw) {
         if (const auto units = parse_number<std::uint32_t>(text(raw))) {
             return *units * raw_unit;
         }
     } else if (const auto parsed = parse_duration(text(formatted))) {
         return parsed;
     }
-    if (equal_ignoring_case(text(column), "UNLIMITED")) {
-        return no_limit;
+    if (!equal_ignoring_case(text(column), "UNLIMITED")) {
+        complain(column, column == raw ? "a whole number" : "[D-]HH:MM:SS");
     }
-    if (!is_blank(text(column))) {
-        complain(column, raw ? "a whole number" : "[D-]HH:MM:SS");
-    }
-    return std::nullopt;
+    return no_limit;
 }
 
-Amount SacctJobs::count(Column column) {
-    // ReqNodes may be a range.
-    const auto amount = parse_amount("", split_once(text(column), '-').first);
-    if (!amount && !is_blank(text(column))) {
-        complain(column, "a number");
-    }
-    return amount.value_or(0);
-}
-
-void SacctJobs::read_tres(Entry& entry) {
-    for (const std::string_view pair : split(text(tres_), ",")) {
-        const auto [spelling, size] = split_once(pair, '=');
-        const std::string name = resource_name(spelling);
-        if (std::ranges::count(tallies, name) > 0) {
-            continue;
+// Returns whether the row tells when the job arrived. Where daylight saving ends, each time takes
+// the meaning that keeps the row's times in order.
+bool SacctJobs::read_times(Entry& entry) {
+    const auto elapsed = duration(elapsed_raw_, Seconds(1), elapsed_);
+    const auto submit = time(submit_);
+    const auto eligible = time(eligible_);
+    auto start = time(start_);
+    const auto end = time(end_);
+    if (start && end && elapsed > Seconds(0)) {
+        const bool by_first = is_followed_by(start->first, *elapsed, *end);
+        const bool by_second = is_followed_by(start->second, *elapsed, *end);
+        if (by_first != by_second) {
+            start->first = start->second = by_first ? start->first : start->second;
         }
-        const auto amount = parse_amount(name, size);
-        if (!amount) {
-            complain(tres_, "a list such as cpu=4,mem=8G,node=1");
-            return;
-        }
-        entry.ask(builder_.resource(name), *amount);
-        entry.nodes = name == "node" ? *amount : entry.nodes;
+        ++(by_first || by_second ? agreeing_ : disagreeing_);
     }
+    if (const auto earliest = submit ? submit : eligible) {
+        const bool could_be_second = !start || earliest->second <= start->second;
+        entry.submit = could_be_second ? calendar_.next_in_order(*earliest) : earliest->first;
+    }
+    // The time that a job was held, or waited for another, is not the scheduler's doing.
+    if (eligible) {
+        entry.submit = std::max(entry.submit, eligible->not_before(entry.submit));
+    }
+    Seconds on_the_clock{};
+    if (start) {
+        const Timestamp began = start->not_before(entry.submit);
+        entry.start = began;
+        entry.submit = std::min(entry.submit, began);
+        on_the_clock = end ? end->not_before(began) - began : Seconds(0);
+    }
+    entry.runtime = elapsed.value_or(on_the_clock);
+    return submit || eligible;
 }
 
-void SacctJobs::read_plain_columns(Entry& entry) {
-    const Amount cpus = count(cpus_);
-    entry.nodes = count(nodes_);
-    entry.ask(cpus_ ? builder_.resource("cpu") : std::nullopt, cpus);
-    entry.ask(nodes_ ? builder_.resource("node") : std::nullopt, entry.nodes);
-
-    // Before Slurm 21.08, "4000Mc" is for each CPU and "64Gn" for each node. "0?" is none.
-    std::string_view memory = text(memory_);
-    if (is_blank(memory) || memory.ends_with('?')) {
-        return;
-    }
-    double times = 1;
-    if (memory.ends_with('c') || memory.ends_with('n')) {
-        times = std::max<double>(memory.ends_with('c') ? cpus : entry.nodes, 1);
-        memory.remove_suffix(1);
-    }
-    const auto amount = parse_amount("mem", memory);
-    if (!amount) {
-        complain(memory_, "a size such as 8G");
-    }
-    entry.ask(builder_.resource("mem"),
-              static_cast<Amount>(std::min<double>(times * amount.value_or(0), largest_amount)));
-}
-
-std::string_view SacctJobs::reason_to_skip(const Entry& entry) const {
+std::string_view SacctJobs::reason_to_skip(const Entry& entry, bool has_resources) const {
     const std::string state = lowercase(text(state_));
     // Slurm 22.05 may give a job that was cancelled in the queue a start, equal to its end.
-    const bool got_nothing = text(node_list_) == "None assigned" ||
-                             (tres_ && text(tres_).empty()) ||
-                             (state.starts_with("cancelled") && entry.runtime == Seconds(0));
-    if (state == "pending" || got_nothing || (start_ && !entry.start)) {
+    const bool got_nothing = (allocated_ && text(allocated_).empty()) || (start_ && !entry.start) ||
+                             state.starts_with("cancelled");
+    if (state == "pending" || text(node_list_) == "None assigned" ||
+        (got_nothing && entry.runtime <= Seconds(0))) {
         return "never ran";
     }
-    if (state == "running" || state == "suspended" || (end_ && is_blank(text(end_)))) {
+    if (state == "running" || state == "suspended" ||
+        (entry.start && end_ && is_sacct_blank(text(end_)))) {
         return "still running";
     }
-    return entry.runtime <= Seconds(0) ? "never ran, or ran for 0 s" : "";
+    if (entry.runtime <= Seconds(0)) {
+        return "never ran, or ran for 0 s";
+    }
+    return has_resources ? "" : "resources not recorded";
 }
 
 Result<SacctJobs::Reading> SacctJobs::read(const Fields& fields) {
@@ -152,32 +148,25 @@ Result<SacctJobs::Reading> SacctJobs::read(const Fields& fields) {
         return "step of a job";
     }
     Entry entry{.id = text(id_),
-                .start = time(start_),
                 .limit = duration(limit_raw_, std::chrono::minutes(1), limit_),
                 .user = text(user_),
                 .kind = kind_of(text(job_name_)),
-                .partition = text(partition_)};
-    const auto end = time(end_);
-    const Seconds on_the_clock = entry.start && end ? *end - *entry.start : Seconds(0);
-    entry.runtime = duration(elapsed_raw_, Seconds(1), elapsed_).value_or(on_the_clock);
-
-    // The time that a job was held, or waited for another, is not the scheduler's doing.
-    const auto arrival = std::max(time(submit_), time(eligible_));
-    if (tres_) {
-        read_tres(entry);
-    } else {
-        read_plain_columns(entry);
+                .partition = partition_ ? std::optional(name(partition_)) : std::nullopt,
+                .account = name(account_),
+                .qos = name(qos_),
+                .reservation = name(reservation_),
+                .constraint = name(constraints_)};
+    const bool has_arrival = read_times(entry);
+    const auto has_resources = problem_.and_then([&] { return resources_.read(fields, entry); });
+    if (!has_resources) {
+        return failure_of(has_resources);
     }
-    if (!problem_) {
-        return failure_of(problem_);
-    }
-    if (const std::string_view reason = reason_to_skip(entry); !reason.empty()) {
+    if (const std::string_view reason = reason_to_skip(entry, *has_resources); !reason.empty()) {
         return reason;
     }
-    if (!arrival) {
+    if (!has_arrival) {
         return "submit time not recorded";
     }
-    entry.submit = std::min(*arrival, entry.start.value_or(*arrival));
     return entry;
 }
 

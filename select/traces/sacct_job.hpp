@@ -1,9 +1,8 @@
 // What one row of `sacct -P` says of a job, whichever columns the site chose to print.
 #pragma once
 
-#include "select/text/table.hpp"
-#include "select/text/values.hpp"
-#include "select/traces/builder.hpp"
+#include "select/text/calendar.hpp"
+#include "select/traces/sacct_resources.hpp"
 
 #include <variant>
 
@@ -14,7 +13,7 @@ public:
     // A job, or why the row is none.
     using Reading = std::variant<Entry, std::string_view>;
 
-    SacctJobs(const Header& header, TraceBuilder& builder);
+    SacctJobs(const Header& header, Calendar::Zone zone, TraceBuilder& builder);
 
     // Fails, naming what to add, if the columns do not suffice for a replay.
     [[nodiscard]] Status check_columns() const;
@@ -22,23 +21,26 @@ public:
     Result<Reading> read(const Fields& fields);
 
     // Call it after the last row.
-    [[nodiscard]] Status check_times() const { return calendar_.check(); }
+    [[nodiscard]] Status check_times() const;
 
 private:
     [[nodiscard]] std::string_view text(Column column) const;
+    [[nodiscard]] std::string_view name(Column column) const;
     void complain(Column column, std::string_view expected);
-    std::optional<Timestamp> time(Column column);
+    std::optional<Moment> time(Column column);
     std::optional<Seconds> duration(Column raw, Seconds raw_unit, Column formatted);
-    Amount count(Column column);
-    [[nodiscard]] std::string_view reason_to_skip(const Entry& entry) const;
-    void read_tres(Entry& entry);
-    void read_plain_columns(Entry& entry);
+    bool read_times(Entry& entry);
+    [[nodiscard]] std::string_view reason_to_skip(const Entry& entry, bool has_resources) const;
 
     const Header& header_;
-    TraceBuilder& builder_;
+    SacctResources resources_;
     Calendar calendar_;
     const Fields* fields_ = nullptr;
     Status problem_; // the first value of this row that could not be read
+
+    // Of the jobs that ran, how many did so from Start to End, and how many did not.
+    std::size_t agreeing_ = 0;
+    std::size_t disagreeing_ = 0;
 
     Column id_ = header_.find({"jobid", "jobidraw"});
     Column submit_ = header_.find({"submit"});
@@ -53,11 +55,12 @@ private:
     Column user_ = header_.find({"user", "uid"});
     Column job_name_ = header_.find({"jobname"});
     Column partition_ = header_.find({"partition"});
+    Column account_ = header_.find({"account"});
+    Column qos_ = header_.find({"qos"});
+    Column reservation_ = header_.find({"reservation"});
+    Column constraints_ = header_.find({"constraints"});
     Column node_list_ = header_.find({"nodelist"});
-    Column tres_ = header_.find({"alloctres", "reqtres"});
-    Column cpus_ = header_.find({"alloccpus", "ncpus", "reqcpus"});
-    Column nodes_ = header_.find({"allocnodes", "nnodes", "reqnodes"});
-    Column memory_ = header_.find({"reqmem"});
+    Column allocated_ = header_.find({"alloctres"});
 };
 
 } // namespace fathom::select

@@ -15,6 +15,9 @@ Status read_any_format(Lines& lines, TraceBuilder& builder) {
         if (is_swf_record(*line)) {
             return read_swf(*line, swf_header, lines, builder);
         }
+        if (const auto header = xdmod_header_for(*line)) {
+            return read_xdmod(*header, *line, lines, builder);
+        }
         const Header header(*line);
         if (header.names().size() > Header::most_columns) {
             return lines.blame(
@@ -38,7 +41,7 @@ Status read_any_format(Lines& lines, TraceBuilder& builder) {
     }
     return lines.blame("so far this is neither SWF, nor a CSV file under the header "
                        "job,submit,runtime,limit,user,..., nor the output of sacct -P with its "
-                       "header");
+                       "header, nor a log for XDMoD");
 }
 
 } // namespace
@@ -62,9 +65,19 @@ Result<Trace> read_trace(const Path& path, Site site) {
 
 void scale_arrivals(Trace& trace, double factor) {
     const Timestamp first = trace.workload.jobs.front().job.eligible;
+    const auto scaled = [&](Timestamp time) {
+        return first + std::chrono::floor<Seconds>(RealSeconds(time - first) / factor);
+    };
     for (PastJob& past : trace.workload.jobs) {
-        past.job.eligible =
-            first + std::chrono::floor<Seconds>(RealSeconds(past.job.eligible - first) / factor);
+        past.job.eligible = scaled(past.job.eligible);
+    }
+    // Runtimes stay as they are, so no job may have less of its reservation left than it had.
+    for (auto& [name, start, end, nodes] : trace.workload.site.reservations) {
+        const Timestamp from = std::max(start, first);
+        if (end > from) {
+            end = std::max(scaled(end), scaled(from) + (end - from));
+            start = scaled(from);
+        }
     }
     trace.recorded_starts.clear();
 }

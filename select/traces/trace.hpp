@@ -1,4 +1,4 @@
-// Reads a history of jobs, in whichever of the three formats it comes.
+// Reads a history of jobs, in whichever of the formats it comes.
 #pragma once
 
 #include "select/site/reading.hpp"
@@ -21,12 +21,13 @@ struct Trace {
     std::vector<Remark> skipped;
     std::vector<Remark> adjusted;
     std::vector<std::string> ignored; // columns and resources that the machine does not have
+    bool has_accounts = false;        // else each user is an account of its own
 };
 
 // A site with no resources stands for the one that the trace's header describes.
 Result<Trace> read_trace(const Path& path, Site site);
 
-// Makes the jobs arrive `factor` times as fast, counting from the first.
+// Makes the jobs arrive `factor` times as fast, counting from the first. Reservations move along.
 void scale_arrivals(Trace& trace, double factor);
 
 } // namespace fathom::select

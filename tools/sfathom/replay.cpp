@@ -4,6 +4,7 @@
 #include "common/text.hpp"
 #include "tools/sfathom/command.hpp"
 #include "tools/sfathom/replay/comparison.hpp"
+#include "tools/sfathom/replay/json.hpp"
 #include "tools/sfathom/replay/page.hpp"
 #include "tools/sfathom/replay/trace_options.hpp"
 
@@ -19,6 +20,7 @@ constexpr Flag flags[] = {
     capacity_flag,
     nodes_flag,
     set_flag,
+    dump_flag,
     arrivals_flag,
     {"policy", '\0', "NAME", "plan (the default), mrsch, easy or backfill"},
     {"compare", '\0', "", "Show every policy, with ratios to backfill, the model of stock Slurm"},
@@ -26,10 +28,13 @@ constexpr Flag flags[] = {
     {"model", '\0', "FILE", "As fathom_model: a model from sfathom train, for mrsch"},
     {"schedule", '\0', "FILE", "Write each job's start under --policy as CSV"},
     {"html", '\0', "FILE", "Compare every policy, and plot it on one self-contained page"},
+    {"json", '\0', "", "Print the results as JSON"},
 };
 
-Result<select::PolicyOptions> options_of(const Arguments& arguments) {
-    select::PolicyOptions options{.model = arguments.value("model").value_or("")};
+Result<select::PolicyOptions> options_of(const Arguments& arguments, const Settings& settings) {
+    select::PolicyOptions options{.max_wait = settings.max_wait,
+                                  .model =
+                                      arguments.value("model").value_or(settings.model.native())};
     if (const auto max_wait = arguments.value("max-wait")) {
         options.max_wait = parse_duration(*max_wait);
         if (options.max_wait <= Seconds(0) || options.max_wait > select::no_limit) {
@@ -92,14 +97,16 @@ Result<std::vector<Outcome>> run_policies(const select::Workload& workload,
     return outcomes;
 }
 
-std::string schedule_csv(const select::Workload& workload, const simulation::Schedule& schedule) {
+std::string schedule_csv(const select::Workload& workload, const simulation::History& history) {
+    const std::vector<simulation::Fate> fates = fates_of(workload, history);
     std::string csv = "job,start,submit,end,wait\n";
     for (const select::PastJob& past : workload.jobs) {
-        const Seconds start = schedule[past.job.id].time_since_epoch();
+        const Seconds start = history.starts[past.job.id].time_since_epoch();
+        const simulation::Fate& fate = fates[past.job.id];
         const Seconds submit = past.job.eligible.time_since_epoch();
         fmt::format_to(std::back_inserter(csv), "{},{},{},{},{}\n", escape_csv(past.name),
-                       start.count(), submit.count(), (start + past.runtime).count(),
-                       (start - submit).count());
+                       start.count(), submit.count(), (start + fate.runtime).count(),
+                       fate.wait.count());
     }
     return csv;
 }
@@ -113,11 +120,16 @@ Status report(const Arguments& arguments, const select::Trace& trace,
         outcomes.push_back({"as recorded", recorded, figures_of(workload, recorded)});
     }
     std::vector<Section> sections = summary_of(workload, outcomes);
+    std::ranges::move(groups_of(outcomes, trace.has_accounts), std::back_inserter(sections));
     if (compare) {
         std::ranges::move(breakdown_of(outcomes), std::back_inserter(sections));
     }
-    print_description(trace);
-    fmt::print("{}", format_sections(sections, outcomes));
+    if (arguments.has("json")) {
+        fmt::print("{}\n", replay_json(trace, outcomes));
+    } else {
+        print_description(trace);
+        fmt::print("{}", format_sections(sections, outcomes));
+    }
     if (const auto path = arguments.value("html")) {
         const std::string name = Path(arguments.operands.front()).filename();
         return write_output(*path,
@@ -127,18 +139,18 @@ Status report(const Arguments& arguments, const select::Trace& trace,
 }
 
 Result<int> run_replay(const Arguments& arguments) {
-    const auto options = check_output(arguments, "schedule")
-                             .and_then([&] { return check_output(arguments, "html"); })
-                             .and_then([&] { return options_of(arguments); });
-    if (!options) {
-        return failure_of(options);
-    }
-    const auto trace = load_trace(arguments);
+    const auto trace = check_output(arguments, "schedule")
+                           .and_then([&] { return check_output(arguments, "html"); })
+                           .and_then([&] { return load_trace(arguments); });
     if (!trace) {
         return failure_of(trace);
     }
-    const std::string chosen =
-        lowercase(arguments.value("policy").value_or(parse_settings("").settings.policy));
+    const Settings settings = parse_settings(trace->workload.site.scheduler_parameters).settings;
+    const auto options = options_of(arguments, settings);
+    if (!options) {
+        return failure_of(options);
+    }
+    const std::string chosen = lowercase(arguments.value("policy").value_or(settings.policy));
     auto outcomes =
         run_policies(trace->workload, policies_to_run(chosen, compares(arguments)), *options);
     if (!outcomes) {
@@ -146,8 +158,7 @@ Result<int> run_replay(const Arguments& arguments) {
     }
     if (const auto path = arguments.value("schedule")) {
         const auto outcome = std::ranges::find(*outcomes, chosen, &Outcome::policy);
-        const Status written =
-            write_output(*path, schedule_csv(trace->workload, outcome->history.starts));
+        const Status written = write_output(*path, schedule_csv(trace->workload, outcome->history));
         if (!written) {
             return failure_of(written);
         }

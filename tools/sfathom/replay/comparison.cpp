@@ -15,6 +15,7 @@ using simulation::Figures;
 using simulation::Waits;
 
 constexpr std::size_t most_users = 10;
+constexpr std::size_t most_groups = 20;
 
 template <typename Read>
 Measure measure(std::string label, Unit unit, std::span<const Outcome> outcomes, Read read) {
@@ -48,6 +49,22 @@ Result<Outcome> outcome_of(const select::Workload& workload, Result<simulation::
     });
 }
 
+std::vector<select::ResourceId> used_resources(const select::Workload& workload) {
+    std::vector<bool> is_used(workload.site.resources.size());
+    for (const select::PastJob& past : workload.jobs) {
+        for (const select::Need& need : past.job.demand) {
+            is_used[need.resource] = true;
+        }
+    }
+    std::vector<select::ResourceId> used;
+    for (select::ResourceId id = 0; id < is_used.size(); ++id) {
+        if (is_used[id]) {
+            used.push_back(id);
+        }
+    }
+    return used;
+}
+
 std::vector<Section> summary_of(const select::Workload& workload,
                                 std::span<const Outcome> outcomes) {
     Section waits{"Wait", {}};
@@ -66,14 +83,32 @@ std::vector<Section> summary_of(const select::Workload& workload,
     add("Mean weighted by area", duration,
         [](const Figures& of) { return of.wait_by_area.count(); });
     add("Mean bounded slowdown", Unit::number, [](const Figures& of) { return of.all.slowdown; });
+    if (workload.site.preemption.type != select::PreemptType::none) {
+        add("Preemptions", Unit::count, [](const Figures& of) { return 1.0 * of.all.preemptions; });
+    }
 
     Section utilisation{"Utilisation", {}};
-    for (std::size_t id = 0; id < workload.site.resources.size(); ++id) {
+    for (const select::ResourceId id : used_resources(workload)) {
         utilisation.measures.push_back(
             measure(workload.site.resources[id].name, Unit::percent, outcomes,
                     [&](const Figures& of) { return of.utilisation[id]; }));
     }
     return {waits, utilisation};
+}
+
+std::vector<Section> groups_of(std::span<const Outcome> outcomes, bool has_accounts) {
+    std::vector<Section> sections;
+    for (const auto& [title, groups] : {std::pair("Mean wait by account", &Figures::by_account),
+                                        std::pair("Mean wait by partition", &Figures::by_partition),
+                                        std::pair("Mean wait by QOS", &Figures::by_qos)}) {
+        const std::size_t count = (outcomes.front().figures.*groups).size();
+        if (count > 1 && (has_accounts || groups != &Figures::by_account)) {
+            const std::string cut =
+                count > most_groups ? fmt::format(", busiest {}", most_groups) : "";
+            sections.push_back(by_group(title + cut, outcomes, groups, most_groups));
+        }
+    }
+    return sections;
 }
 
 std::vector<Section> breakdown_of(std::span<const Outcome> outcomes) {
@@ -86,8 +121,9 @@ std::string value_text(const Measure& measure, std::size_t outcome) {
     if (measure.unit == Unit::duration) {
         return format_duration(Seconds(std::llround(value)));
     }
-    return measure.unit == Unit::percent ? fmt::format("{:.1f}%", 100 * value)
-                                         : fmt::format("{:.1f}", value);
+    return measure.unit == Unit::percent
+               ? fmt::format("{:.1f}%", 100 * value)
+               : fmt::format("{:.{}f}", value, measure.unit == Unit::count ? 0 : 1);
 }
 
 std::string ratio_text(const Measure& measure, std::size_t outcome) {

@@ -18,7 +18,7 @@ struct Outcome {
 Result<Outcome> outcome_of(const select::Workload& workload, Result<simulation::History> history,
                            const std::string& name);
 
-enum class Unit { duration, number, percent };
+enum class Unit { duration, number, count, percent };
 
 struct Measure {
     std::string label;
@@ -31,9 +31,15 @@ struct Section {
     std::vector<Measure> measures;
 };
 
-// Waits and utilisation.
+// A slurm.conf has resources that no job of the trace asks for. Nobody wants their figures.
+std::vector<select::ResourceId> used_resources(const select::Workload& workload);
+
+// Waits, preemptions and utilisation.
 std::vector<Section> summary_of(const select::Workload& workload,
                                 std::span<const Outcome> outcomes);
+
+// The mean wait by account, partition and QOS, of each where the jobs have several.
+std::vector<Section> groups_of(std::span<const Outcome> outcomes, bool has_accounts);
 
 // The mean wait by job size, and of the busiest users.
 std::vector<Section> breakdown_of(std::span<const Outcome> outcomes);

@@ -2,6 +2,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
+#include "tools/sfathom/replay/comparison.hpp"
 
 #include <fmt/format.h>
 
@@ -17,6 +18,8 @@ select::SiteSources sources_of(const Arguments& arguments) {
     for (const auto& [name, value] : arguments.flags) {
         if (name == set_flag.name) {
             sources.settings.emplace_back(value);
+        } else if (name == dump_flag.name) {
+            sources.dumps.emplace_back(value);
         }
     }
     return sources;
@@ -41,8 +44,8 @@ Result<select::Trace> load_trace(const Arguments& arguments) {
 std::vector<std::string> describe(const select::Trace& trace) {
     const select::Workload& workload = trace.workload;
     std::vector<std::string> pools;
-    pools.reserve(workload.site.resources.size());
-    for (const select::Resource& resource : workload.site.resources) {
+    for (const select::ResourceId id : used_resources(workload)) {
+        const select::Resource& resource = workload.site.resources[id];
         pools.push_back(fmt::format("{}={}", resource.name, resource.capacity));
     }
     const Seconds span = workload.jobs.back().job.eligible - workload.jobs.front().job.eligible;
@@ -63,6 +66,9 @@ std::vector<std::string> describe(const select::Trace& trace) {
         lines.push_back(fmt::format("Not simulated, for lack of a capacity: {}",
                                     fmt::join(trace.ignored, ", ")));
     }
+    if (!workload.site.unmodelled.empty()) {
+        lines.push_back(fmt::format("Not modelled: {}", fmt::join(workload.site.unmodelled, "; ")));
+    }
     return lines;
 }
 
@@ -78,10 +84,12 @@ Status check_output(const Arguments& arguments, std::string_view flag) {
         return {};
     }
     std::error_code missing;
-    const std::string nodes(arguments.value("nodes").value_or(""));
-    for (const std::string& input : {std::string(arguments.operands.front()), nodes}) {
+    const select::SiteSources sources = sources_of(arguments);
+    std::vector<Path> inputs = sources.dumps;
+    inputs.insert(inputs.end(), {arguments.operands.front(), sources.slurm_conf});
+    for (const Path& input : inputs) {
         if (std::filesystem::equivalent(*output, input, missing)) {
-            return fail("--{} would overwrite the input {}", flag, input);
+            return fail("--{} would overwrite the input {}", flag, input.native());
         }
     }
     // Better to say so now than after a long run.

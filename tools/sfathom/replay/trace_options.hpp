@@ -1,4 +1,4 @@
-// What replay and train share: the flags that describe the machine, and loading the trace.
+// What replay and train share: the flags that describe the site, and loading the trace.
 #pragma once
 
 #include "select/traces/trace.hpp"
@@ -12,9 +12,12 @@ namespace fathom::cli {
 inline constexpr Flag capacity_flag{"capacity", '\0', "NAME=N,...",
                                     "The machine's resources, as pools: cpu=100,mem=2T,bb=700"};
 inline constexpr Flag nodes_flag{"nodes", '\0', "FILE",
-                                 "Simulate the nodes, partitions and licenses of this slurm.conf"};
+                                 "Simulate the nodes, partitions and settings of this slurm.conf"};
 inline constexpr Flag set_flag{"set", '\0', "KEY=VALUE",
                                "Set a line of slurm.conf; may be repeated"};
+inline constexpr Flag dump_flag{
+    "dump", '\0', "FILE",
+    "Take the output of sacctmgr, sshare or scontrol show reservation; may be repeated"};
 inline constexpr Flag arrivals_flag{"arrivals", '\0', "FACTOR",
                                     "Make the jobs arrive this many times as fast"};
 
