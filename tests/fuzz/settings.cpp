@@ -5,7 +5,7 @@
 #include "common/hostlist.hpp"
 #include "common/text.hpp"
 #include "gres/gres_conf.hpp"
-#include "select/traces/machine.hpp"
+#include "select/site/reading.hpp"
 #include "spank/shmem/wishes.hpp"
 #include "tests/fuzz/parser.hpp"
 #include "tests/reports/samples.hpp"
@@ -53,7 +53,7 @@ void read_nodes(std::string_view bytes) {
     if (may_leave_scratch(bytes)) {
         return;
     }
-    if (const auto machine = select::read_machine(file_with("slurm.conf", bytes))) {
+    if (const auto machine = select::read_site({file_with("slurm.conf", bytes)})) {
         for (const select::Resource& resource : machine->resources) {
             require(resource.capacity >= 0, "no capacity is negative");
         }
@@ -71,7 +71,11 @@ Samples nodes_samples() {
         "NodeName=r[1-2]n[08-10] MemSpecLimit=512 CoreSpecCount=1 Features=ib\n"
         "NodeName=g1,g2 CPUs=8 Gres=gpu:h100:4(S:0-1),bw:no_consume:1G State=DOWN\n"
         "NodeSet=fabric Feature=ib Nodes=g1\nPartitionName=DEFAULT Nodes=ALL\n"
-        "PartitionName=mpi Nodes=fabric,g2\nLicenses=power:650,cad\n"};
+        "PartitionName=mpi Nodes=fabric,g2\nLicenses=power:650,cad\n",
+"NodeName=n[1-2] CPUs=4 CpuSpecList=0-1 Weight=2 Features=a Gres=gpu:2,shard:8\n"
+"PartitionName=p Nodes=feature{a} PriorityTier=2 TRESBillingWeights=cpu=1,mem=.5G Default=YES\n"
+"PriorityWeightTRES=gres/gpu=9\nPriorityFlags=MAX_TRES\nPriorityMaxAge=7-0\n"
+"PreemptType=preempt/qos\nPreemptMode=requeue\nSchedulerParameters=bf_window=60,defer\n"};
 }
 
 void read_gres_conf(std::string_view bytes) {
@@ -105,8 +109,8 @@ void read_values(std::string_view text) {
     std::ignore = shmem::parse_contexts(text);
     std::ignore = shmem::parse_heap(text);
     vfpga::slots_in(text);
-    select::Machine machine;
-    std::ignore = add_pools(machine, text);
+    std::ignore = select::read_site({.capacity = std::string(text)});
+    std::ignore = select::read_site({.settings = {std::string(text)}});
     require(std::ranges::none_of(escape_terminal(text) + escape_html(text),
                                  [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }),
             "no control character gets past an escape");

@@ -7,7 +7,7 @@ namespace {
 
 const std::string csv_header = "job,submit,runtime,limit,user,cpu,mem\n";
 
-std::string csv_jobs(const std::string& text, std::string_view capacity = "cpu=8,mem=4G") {
+std::string csv_jobs(const std::string& text, const std::string& capacity = "cpu=8,mem=4G") {
     return jobs_in(trace_of(text, pools(capacity)));
 }
 
@@ -62,14 +62,37 @@ TEST_CASE("a value that cannot be read names its line and column") {
     CHECK_THAT(csv_jobs("job,submit,runtime,cpu\n"), contains("no column 'limit'"));
 }
 
+TEST_CASE("a job's first need is the first resource of the capacity") {
+    CHECK(csv_jobs(csv_header + "1,0,5,9,a,1,2\n", "mem=9,cpu=8") == "1 +0 5/9 a mem=2 cpu=1;");
+}
+
+TEST_CASE("nice may have a sign or be left out") {
+    const std::string header = "job,submit,runtime,limit,cpu,nice\n";
+    const auto jobs = trace_of(header + "1,0,5,9,1,-7\n2,0,5,9,1,\n", pools("cpu=1"))->workload.jobs;
+    CHECK(jobs.at(0).nice == -7);
+    CHECK(jobs.at(1).nice == 0);
+    CHECK_THAT(csv_jobs(header + "1,0,5,9,1,very\n", "cpu=1"), contains("column 'nice'"));
+}
+
+TEST_CASE("the columns of NREL's logs are read, and text is no resource") {
+    const auto trace = trace_of(
+        "job_id,user,wallclock_req,nodes_req,processors_req,gpus_req,mem_req,submit_time,"
+        "start_time,end_time,run_time,state,work_dir\n"
+        "5,u,600.0,2,8,0,0.0,2019-01-01 08:00:00,2019-01-01 08:00:07,2019-01-01 08:01:07,60.0,"
+        "COMPLETED,here\n",
+        pools("node=4,cpu=16"));
+    CHECK(jobs_in(trace) == "5 +0 60/600 u node=2 cpu=8;");
+    CHECK(trace->ignored == std::vector<std::string>{"gpu", "mem"});
+    CHECK(trace->recorded_starts.at(0) - trace->workload.jobs[0].job.eligible == Seconds(7));
+}
+
 TEST_CASE("the capacity must match the trace") {
     const std::string text = csv_header + "1,0,5,9,a,1,1\n";
     CHECK_THAT(csv_jobs(text, ""), contains("--capacity with an amount for some of 'cpu', 'mem'"));
     CHECK_THAT(csv_jobs(text, "cpu=1,gpu=2"), contains("--capacity names 'gpu'"));
     CHECK(trace_of(text, pools("cpu=1"))->ignored == std::vector<std::string>{"mem"});
     for (const char* bad : {"cpu", "cpu=0", "cpu=-1", "=3", "cpu=1,CPUs=2", "cpu=9999P"}) {
-        select::Machine machine;
-        CHECK_FALSE(add_pools(machine, bad));
+        CHECK_FALSE(select::read_site({.capacity = bad}));
     }
 }
 

@@ -6,7 +6,7 @@ namespace {
 
 // As Slurm 22.05 printed it, for jobs with a bar and a line break in their names among others.
 std::string real_dump() {
-    return read_file(FATHOM_TESTS_DIR "/traces/dumps/slurm-22.05.txt", 1 << 20).value();
+    return sample("slurm-22.05.txt");
 }
 
 Result<select::Trace> dump_of(const std::string& text) {
@@ -58,9 +58,61 @@ JobID|Submit|Eligible|Start|End|Timelimit|State|AllocTRES
     CHECK(counts_in(trace->skipped) == "3 never ran @4;1 not a whole row @7;1 listed before @9;");
 }
 
+TEST_CASE("a job that ran takes its resources from the first column that tells them") {
+    const auto trace = dump_of(R"(JobID|Submit|Start|Elapsed|Timelimit|AllocTRES|ReqTRES|AllocCPUS|ReqCPUS
+1|0|0|1:00|9:00|cpu=1,mem=1|cpu=9|9|9
+2|0|0|1:00|9:00||cpu=2|9|9
+3|0|Unknown|1:00|9:00|billing=9||3|9
+4|0|0|1:00|9:00|||0|4
+5|0|0|1:00|9:00||||
+6|0|0|0:00|9:00||cpu=2|0|2
+)");
+    CHECK(jobs_in(trace) == "1 +0 60/540 ? cpu=1 mem=1;2 +0 60/540 ? cpu=2;3 +0 60/540 ? cpu=3;"
+                            "4 +0 60/540 ? cpu=4;");
+    CHECK(counts_in(trace->skipped) == "1 resources not recorded @6;1 never ran @7;");
+}
+
+TEST_CASE("each run of a requeued job is replayed once") {
+    const std::string dump = "JobID|Submit|Start|End|Timelimit|State|AllocTRES\n"
+                             "1|0|0|30|9:00|PREEMPTED|cpu=1,mem=1\n"
+                             "1|30|200|300|9:00|COMPLETED|cpu=1,mem=1\n";
+    const auto trace = dump_of(dump + dump);
+    CHECK(jobs_in(trace) == "1 +0 30/540 ? cpu=1 mem=1;1 +30 100/540 ? cpu=1 mem=1;");
+    CHECK_THAT(counts_in(trace->adjusted), contains("1 another run of a requeued job"));
+    CHECK(counts_in(trace->skipped) == "2 listed before @5;");
+}
+
+TEST_CASE("a log for XDMoD needs no header, in the columns of any of its releases") {
+    const auto [qos, resources] = GENERATE(table<std::string, std::string>({
+        {"high|", "cpu=1,mem=1G|cpu=8,mem=16G"},
+        {"", "cpu=1,mem=1G|cpu=8,mem=16G"},
+        {"", "gpu:1|cpu=1,mem=1G|cpu=8,mem=16G"},
+        {"", "gpu:1|cpu=8,mem=16G"},
+        {"", "|"},
+    }));
+    const auto trace = dump_of(
+        "7_1|8|c|p|" + qos + "chem|g|5|u|6|2024-01-05T10:00:00|2024-01-05T10:00:00|"
+        "2024-01-05T10:00:00|2024-01-05T11:00:00|01:00:00|0:0|COMPLETED|2|8|8|8Gn|" + resources +
+        "|1-00:00:00|n[1-2]|left|right\n");
+    CHECK(jobs_in(trace) == "7_1 +0 3600/86400 u cpu=8 mem=16384;");
+    CHECK(trace->workload.site.associations.back().account == "chem");
+    CHECK(trace->workload.site.qos.size() == (qos.empty() ? 0 : 1));
+    CHECK(trace->workload.jobs[0].job.eligible == Timestamp(Seconds(1'704'448'800)));
+}
+
+TEST_CASE("numbers that SLURM_TIME_FORMAT made are not taken for seconds") {
+    const auto [start, end] = GENERATE(table<int, int>({
+        {20250301, 20250301}, {2025030109, 2025030110}, {250301, 250301}, {930, 1030}}));
+    std::string dump = "JobID|Submit|Start|End|Elapsed|Timelimit|AllocTRES\n";
+    for (int job = 0; job < (start > 20'000'000 ? 1 : 10); ++job) {
+        dump += fmt::format("{0}|{1}|{1}|{2}|1:00:00|2:00:00|cpu=1,mem=1\n", job, start, end);
+    }
+    CHECK_THAT(jobs_in(dump_of(dump)), contains("without SLURM_TIME_FORMAT"));
+}
+
 TEST_CASE("a dump that cannot be replayed says how to make one that can") {
     CHECK_THAT(jobs_in(dump_of("JobID|JobName|Partition|Account|AllocCPUS|State|ExitCode\n")),
-               contains("no column Submit. Make it with: sacct -aXP"));
+               contains("no column Submit. Make it with: sacct -aDXP"));
     CHECK_THAT(jobs_in(dump_of("JobID           JobName\n------------ ----------\n")),
                contains("run sacct with -P"));
     CHECK_THAT(

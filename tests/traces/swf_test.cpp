@@ -18,7 +18,7 @@ const std::string swf_sample = R"(; Computer: an example
 TEST_CASE("SWF takes the machine from its header, and requests before allocations") {
     const auto trace = trace_of(swf_sample, {});
     CHECK(jobs_in(trace) == "1 +0 60/120 3 cpu=7;2 +10 200/200 ? cpu=4;");
-    CHECK(trace->workload.resources.at(0).capacity == 16);
+    CHECK(trace->workload.site.resources.at(0).capacity == 16);
     CHECK(trace->recorded_starts.at(0) == Timestamp(Seconds(105)));
     CHECK(counts_in(trace->skipped) ==
           "1 never ran, or ran for 0 s @7;1 processors not recorded @8;"
@@ -28,7 +28,7 @@ TEST_CASE("SWF takes the machine from its header, and requests before allocation
 TEST_CASE("a capacity overrides the SWF header, and memory counts for each processor") {
     const auto trace = trace_of(swf_sample, pools("cpu=32,mem=1G"));
     CHECK_THAT(jobs_in(trace), contains("cpu=7 mem=14;"));
-    CHECK(trace->workload.resources.at(0).capacity == 32);
+    CHECK(trace->workload.site.resources.at(0).capacity == 32);
 }
 
 TEST_CASE("MetaCentrum's dialect gives memory in bytes for the whole job") {
