@@ -1,5 +1,6 @@
 #include "select/site/dumps.hpp"
 
+#include "select/site/flat_dump.hpp"
 #include "select/text/table.hpp"
 
 #include <array>
@@ -22,24 +23,33 @@ std::string key_of(std::string_view spelling) {
     return key;
 }
 
+void add_pair(ConfLine& record, std::string_view key, std::string_view value) {
+    if (!value.empty() && value != "(null)" && record.pairs.size() < most_pairs) {
+        record.pairs.emplace_back(key_of(key), value);
+    }
+}
+
+// A limit, or another key that a reader takes or should name.
+bool is_setting(std::string_view key) {
+    return std::ranges::any_of(
+        std::array{"grp", "max", "min", "usage", "grace", "limit", "preempt", "priority", "flags",
+                   "share", "fair", "raw", "def", "qos", "par"},
+        [lower = lowercase(key)](const char* beginning) { return lower.starts_with(beginning); });
+}
+
 // Where the rows under this header belong. Null if it is no header.
 std::vector<ConfLine>* records_under(const Header& header, Dumps& dumps) {
     if (header.find({"jobid", "jobidraw", "job"}) || header.names().size() > most_pairs) {
         return nullptr;
     }
-    const bool has_settings =
-        header
-            .find({"share", "fairshare", "priority", "cluster", "parentname", "partition", "qos",
-                   "preempt", "flags", "usagefactor", "grptres", "grpjobs", "maxtres", "maxjobs",
-                   "maxtrespu", "maxjobspu", "maxtrespa", "maxjobspa", "maxwall"})
-            .has_value();
+    const bool has_settings = std::ranges::any_of(header.names(), is_setting);
     if (!header.find({"account"}) || !header.find({"user"})) {
         return header.find({"name"}) && has_settings ? &dumps.qos : nullptr;
     }
     if (header.find({"rawusage", "rawshares"})) {
         return &dumps.usage;
     }
-    return has_settings ? &dumps.associations : nullptr;
+    return has_settings || header.find({"cluster"}) ? &dumps.associations : nullptr;
 }
 
 class DumpReader {
@@ -97,69 +107,15 @@ private:
         return header_ ? take_row(line) : Status();
     }
 
-    // A line of sacctmgr dump: User - 'name':Key=Value:Key='Value'. The order gives the tree.
     bool take_flat(std::string_view line) {
-        // Without file=, sacctmgr also prints each line after its own name.
-        line = trim(line.substr(line.starts_with("sacctmgr:") ? line.find(':') + 1 : 0));
-        const std::size_t dash = line.find(" - ");
-        const std::string kind = lowercase(line.substr(0, dash));
-        if (dash == std::string_view::npos ||
-            (kind != "cluster" && kind != "parent" && kind != "account" && kind != "user" &&
-             kind != "qos")) {
-            return false;
-        }
-        const std::vector<std::string> options = options_in(line.substr(dash + 3));
-        const std::string name(trim(options.front()));
-        if (kind == "parent" || kind == "cluster") {
-            parent_ = kind == "parent" ? name : "root";
-            cluster_ = kind == "cluster" ? name : cluster_;
-        }
-        if (kind == "parent") {
-            return true;
-        }
-        auto& pairs = add_record(kind == "qos" ? dumps_.qos : dumps_.associations).pairs;
-        if (kind == "qos") {
-            pairs = {{"Name", name}};
-        } else if (kind == "account") {
-            pairs = {{"Cluster", cluster_}, {"Account", name}, {"ParentName", parent_}};
-        } else {
-            pairs = {
-                {"Cluster", cluster_}, {"Account", parent_}, {"User", kind == "user" ? name : ""}};
-        }
-        for (const std::string& option : std::span(options).subspan(1)) {
-            const auto [key, value] = split_once(option, '=');
-            if (!trim(value).empty() && pairs.size() < most_pairs) {
-                pairs.emplace_back(key_of(key), trim(value));
+        const auto flat = flat_.take(line);
+        if (flat && !flat->pairs.empty()) {
+            ConfLine& record = add_record(flat->is_qos ? dumps_.qos : dumps_.associations);
+            for (const auto& [key, value] : flat->pairs) {
+                add_pair(record, key, value);
             }
         }
-        return true;
-    }
-
-    // sacctmgr does not quote the colon of GrpTRES=gres/gpu:a100=2, or those of a time.
-    static std::vector<std::string> options_in(std::string_view text) {
-        std::vector<std::string> options(1);
-        char quote = '\0';
-        for (std::size_t place = 0; place < text.size(); ++place) {
-            const char letter = text[place];
-            if (letter == quote || (quote == '\0' && (letter == '\'' || letter == '"'))) {
-                quote = letter == quote ? '\0' : letter;
-            } else if (letter == ':' && quote == '\0' &&
-                       !is_inside_value(options.back(), text.substr(place + 1))) {
-                options.emplace_back();
-            } else {
-                options.back() += letter;
-            }
-        }
-        return options;
-    }
-
-    static bool is_inside_value(std::string_view before, std::string_view after) {
-        const std::size_t mark = before.find_last_of("=/");
-        const bool is_time = mark != std::string_view::npos && !after.empty() &&
-                             after.front() >= '0' && after.front() <= '9';
-        return is_time || (mark != std::string_view::npos && before[mark] == '/' &&
-                           (before.substr(0, mark).ends_with("=gres") ||
-                            before.substr(0, mark).ends_with(",gres")));
+        return flat.has_value();
     }
 
     // scontrol gives each reservation several lines, or one with -o.
@@ -173,11 +129,8 @@ private:
         }
         // Not as in slurm.conf, a value may be empty.
         for (const std::string_view word : split(is_in_reservation_ ? line : "", " \t")) {
-            auto& pairs = dumps_.reservations.back().pairs;
             const auto [name, value] = split_once(word, '=');
-            if (!value.empty() && value != "(null)" && pairs.size() < most_pairs) {
-                pairs.emplace_back(name, value);
-            }
+            add_pair(dumps_.reservations.back(), name, value);
         }
         return is_in_reservation_;
     }
@@ -201,9 +154,7 @@ private:
         }
         ConfLine& record = add_record(*table_);
         for (std::size_t column = 0; column < filled(fields_); ++column) {
-            if (!fields_[column].empty()) {
-                record.pairs.emplace_back(key_of(names[column]), fields_[column]);
-            }
+            add_pair(record, names[column], fields_[column]);
         }
         place_in_tree(record, indent);
         return {};
@@ -240,8 +191,7 @@ private:
     bool is_known_ = false;
     std::size_t records_ = 0;
 
-    std::string cluster_;
-    std::string parent_ = "root";
+    FlatDump flat_;
     bool is_in_reservation_ = false;
 
     std::optional<Header> header_;
@@ -259,15 +209,9 @@ Status add_dump(const Path& path, Dumps& dumps) {
 }
 
 Pairs pairs_of(const ConfLine& record) {
-    // The limits, and what else a reader takes or should name.
-    constexpr std::array beginnings{"grp",   "max",       "min",      "usage", "grace",
-                                    "limit", "preempt",   "priority", "flags", "share",
-                                    "raw",   "fairshare", "def",      "qos",   "par"};
     Pairs pairs;
     for (const auto& [key, value] : record.pairs) {
-        if (std::ranges::any_of(beginnings, [lower = lowercase(key)](const char* beginning) {
-                return lower.starts_with(beginning);
-            })) {
+        if (is_setting(key)) {
             pairs.add({key, value, record.place});
         }
     }

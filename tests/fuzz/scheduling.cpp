@@ -2,8 +2,8 @@
 #include "select/live/ledger.hpp"
 #include "select/live/plan_file.hpp"
 #include "select/mrsch/model.hpp"
-#include "select/simulation/replay.hpp"
 #include "select/simulation/figures.hpp"
+#include "select/simulation/replay.hpp"
 #include "select/traces/trace.hpp"
 #include "tests/fuzz/parser.hpp"
 
@@ -12,19 +12,62 @@
 namespace fathom::fuzz {
 namespace {
 
-void replay_trace(std::string_view bytes, std::string_view capacity) {
-    select::Machine machine;
-    require(capacity.empty() || add_pools(machine, capacity), "the capacity is sound");
-    const auto trace = read_trace(file_with("trace", bytes), std::move(machine));
+void replay_on(std::string_view trace_bytes, const select::Site& site) {
+    const auto trace = read_trace(file_with("trace", trace_bytes), site);
     if (!trace) {
         return;
     }
-    for (const char* name : {"easy", "plan"}) {
-        const auto schedule = replay(trace->workload, *select::make_policy(name, {}).value());
-        require(schedule.has_value(), "a trace that is accepted can be replayed");
-        figures_of(trace->workload, *schedule);
+    const auto plan = select::make_policy("plan", {}).value();
+    for (const auto& history :
+         {simulation::replay_easy(trace->workload), simulation::replay(trace->workload, *plan)}) {
+        require(history.has_value(), "a trace that is accepted can be replayed");
+        figures_of(trace->workload, *history);
     }
 }
+
+void replay_trace(std::string_view bytes, const std::string& capacity) {
+    replay_on(bytes, select::read_site({.capacity = capacity}).value());
+}
+
+select::SiteSources two_nodes() {
+    return {.settings = {"NodeName=node1 CPUs=4 RealMemory=8192 Features=a,b Gres=gpu:2,shard:8",
+                         "NodeName=node2 CPUs=4 RealMemory=8192 Features=b",
+                         "PartitionName=main Nodes=ALL Default=YES", "Licenses=power:10",
+                         "AccountingStorageEnforce=limits", "PriorityWeightFairshare=100",
+                         "PriorityWeightQOS=100", "PreemptType=preempt/qos",
+                         "PreemptMode=REQUEUE"}};
+}
+
+constexpr std::string_view site_jobs =
+    "job,submit,runtime,limit,user,account,qos,nice,partition,reservation,constraint,cpu,gpu,"
+    "shard\n"
+    "1,0,50,60,user1,physics,scavenger,5,main,,a|b,2,1,\n2,5,9,90,user2,,urgent,,,,b&(a|c),3,,2\n"
+    "3,9,9,90,user3,arts,,-1,other,course,[a*1&b*1],1,,\n";
+
+const ParserRegistration jobs_of_site({
+    "jobs-of-site",
+    [] { return Samples{std::string(site_jobs)}; },
+    [](std::string_view bytes) { replay_on(bytes, select::read_site(two_nodes()).value()); },
+});
+
+const ParserRegistration dumps({
+    "dumps",
+    [] {
+        Samples samples;
+        for (const char* name : {"sacctmgr-dump.cfg", "show-assoc-tree.txt", "show-qos.txt",
+                                 "sshare.txt", "show-reservation.txt"}) {
+            samples.push_back(fixture(Path("traces/dumps") / name));
+        }
+        return samples;
+    },
+    [](std::string_view bytes) {
+        select::SiteSources sources = two_nodes();
+        sources.dumps = {file_with("dump", bytes)};
+        if (const auto site = select::read_site(sources)) {
+            replay_on(site_jobs, *site);
+        }
+    },
+});
 
 const ParserRegistration swf({
     "swf",
@@ -51,7 +94,10 @@ const ParserRegistration sacct({
     [] {
         return Samples{fixture("traces/dumps/slurm-22.05.txt"),
                        "JobIDRaw|UID|Submit|ElapsedRaw|TimelimitRaw|NCPUS|ReqMem|NNodes\n"
-                       "1|1000|1700000000|50|UNLIMITED|2|1Gc|1\n"};
+                       "1|1000|1700000000|50|UNLIMITED|2|1Gc|1\n",
+                       "7|7|c|p|q|a|g|5|u|6|2024-01-05T10:00:00|Unknown|2024-01-05T10:00:00|2024-"
+                       "01-05T11:00:00|"
+                       "01:00:00|0:0|COMPLETED|1|2|2|1Gn|cpu=2|cpu=2,mem=1G|1-00:00:00|n1|name\n"};
     },
     [](std::string_view bytes) { replay_trace(bytes, "cpu=4,mem=8G"); },
 });

@@ -72,10 +72,11 @@ Samples nodes_samples() {
         "NodeName=g1,g2 CPUs=8 Gres=gpu:h100:4(S:0-1),bw:no_consume:1G State=DOWN\n"
         "NodeSet=fabric Feature=ib Nodes=g1\nPartitionName=DEFAULT Nodes=ALL\n"
         "PartitionName=mpi Nodes=fabric,g2\nLicenses=power:650,cad\n",
-"NodeName=n[1-2] CPUs=4 CpuSpecList=0-1 Weight=2 Features=a Gres=gpu:2,shard:8\n"
-"PartitionName=p Nodes=feature{a} PriorityTier=2 TRESBillingWeights=cpu=1,mem=.5G Default=YES\n"
-"PriorityWeightTRES=gres/gpu=9\nPriorityFlags=MAX_TRES\nPriorityMaxAge=7-0\n"
-"PreemptType=preempt/qos\nPreemptMode=requeue\nSchedulerParameters=bf_window=60,defer\n"};
+        "NodeName=n[1-2] CPUs=4 CpuSpecList=0-1 Weight=2 Features=a Gres=gpu:2,shard:8\n"
+        "PartitionName=p Nodes=feature{a} PriorityTier=2 TRESBillingWeights=cpu=1,mem=.5G "
+        "Default=YES\n"
+        "PriorityWeightTRES=gres/gpu=9\nPriorityFlags=MAX_TRES\nPriorityMaxAge=7-0\n"
+        "PreemptType=preempt/qos\nPreemptMode=requeue\nSchedulerParameters=bf_window=60,defer\n"};
 }
 
 void read_gres_conf(std::string_view bytes) {

@@ -52,6 +52,57 @@ busy_trace() {
     [[ $output == *Utilisation*cpu*"over 50%: 2 jobs"*"user1: 2 jobs"* ]]
 }
 
+# A flood of account a, and then one job of account b.
+contended_trace() {
+    {
+        echo job,submit,runtime,limit,user,account,qos,partition,cpu
+        for job in 1 2 3 4; do echo "$job,0,1000,1000,user1,a,low,long,4"; done
+        echo 5,600,100,100,user2,b,high,short,4
+    } >contended.csv
+}
+
+# start_of JOB ARGUMENT...: on stock Slurm.
+start_of() {
+    sfathom replay contended.csv --capacity cpu=4 --policy backfill --schedule out.csv "${@:2}" >report
+    awk -F, -v job="$1" '$1 == job { print $2 }' out.csv
+}
+
+@test "--set turns fair share on, and results come by account, partition and QOS" {
+    contended_trace
+    [[ $(start_of 5) == 4000 ]]
+    [[ $(start_of 5 --set priorityweightfairshare=0 --set PriorityWeightFairshare=1000) == 1000 ]]
+    [[ $(<report) == *"by account"*"b: 1 jobs"*"by partition"*"short: 1 jobs"*"by QOS"*"high: 1 jobs"* ]]
+}
+
+@test "--set gives pools their partitions" {
+    contended_trace
+    [[ $(start_of 5 --set PartitionName=long --set "PartitionName=short PriorityTier=2") == 1000 ]]
+}
+
+@test "a QOS from a dump preempts, and --json counts it" {
+    contended_trace
+    printf '%s\n' 'Name|Priority|Preempt|GraceTime' 'low|0||00:01:00' 'high|9|low|00:00:00' >qos.txt
+    [[ $(start_of 5 --dump qos.txt --set PreemptType=preempt/qos --set PreemptMode=REQUEUE --json) == 600 ]]
+    jq -e '.jobs == 5 and .not_modelled == ["GraceTime of QOS"] and
+        (.policies[0] | .name == "backfill" and .preemptions == 1 and
+            (.by_qos | map([.name, .jobs, .preemptions])) == [["low", 4, 1], ["high", 1, 0]])' report
+    run -1 sfathom replay contended.csv --capacity cpu=4 --dump qos.txt --schedule qos.txt
+    [[ $output == *"would overwrite"* ]]
+}
+
+@test "a misspelt key is an error, and one that is not modelled is named" {
+    run -1 sfathom replay jobs.csv --capacity cpu=4 --set PriorityWeigthAge=1
+    [[ $output == *"no key 'PriorityWeigthAge'"* ]]
+    run -0 sfathom replay jobs.csv --set "NodeName=n[1-2] CPUs=2" --set TopologyPlugin=topology/tree
+    [[ $output == *"on 2 nodes with cpu=4"*"Not modelled: TopologyPlugin"* ]]
+}
+
+@test "the site's own settings choose the policy and its model" {
+    run -1 sfathom replay jobs.csv --capacity cpu=4 \
+        --set "SchedulerParameters=fathom_policy=mrsch,fathom_model=$PWD/absent.model"
+    [[ $output == *absent.model* ]]
+}
+
 @test "--arrivals shortens the trace" {
     run -0 sfathom replay jobs.csv --capacity cpu=4 --arrivals 2
     [[ ${lines[0]} == "4 jobs over 00:00:30, on cpu=4" ]]

@@ -39,10 +39,11 @@ Result<select::Trace> trace_of_that_night(std::string text) {
 }
 
 TEST_CASE("arrivals keep their order through the repeated hour") {
-    CHECK(jobs_in(trace_of_that_night("job,submit,runtime,limit,cpu\n1,@01:50,5,9,1\n2,@02:40,5,9,1\n"
-                                      "3,@02:10,5,9,1\n4,@02:50,5,9,1\n5,@03:00,5,9,1\n")) ==
-          "1 +0 5/9 ? cpu=1;2 +3000 5/9 ? cpu=1;3 +4800 5/9 ? cpu=1;4 +7200 5/9 ? cpu=1;"
-          "5 +7800 5/9 ? cpu=1;");
+    CHECK(
+        jobs_in(trace_of_that_night("job,submit,runtime,limit,cpu\n1,@01:50,5,9,1\n2,@02:40,5,9,1\n"
+                                    "3,@02:10,5,9,1\n4,@02:50,5,9,1\n5,@03:00,5,9,1\n")) ==
+        "1 +0 5/9 ? cpu=1;2 +3000 5/9 ? cpu=1;3 +4800 5/9 ? cpu=1;4 +7200 5/9 ? cpu=1;"
+        "5 +7800 5/9 ? cpu=1;");
 }
 
 TEST_CASE("a row of sacct shows by its other times which of the two hours it means") {

@@ -68,7 +68,8 @@ TEST_CASE("a job's first need is the first resource of the capacity") {
 
 TEST_CASE("nice may have a sign or be left out") {
     const std::string header = "job,submit,runtime,limit,cpu,nice\n";
-    const auto jobs = trace_of(header + "1,0,5,9,1,-7\n2,0,5,9,1,\n", pools("cpu=1"))->workload.jobs;
+    const auto jobs =
+        trace_of(header + "1,0,5,9,1,-7\n2,0,5,9,1,\n", pools("cpu=1"))->workload.jobs;
     CHECK(jobs.at(0).nice == -7);
     CHECK(jobs.at(1).nice == 0);
     CHECK_THAT(csv_jobs(header + "1,0,5,9,1,very\n", "cpu=1"), contains("column 'nice'"));

@@ -6,9 +6,9 @@ namespace {
 
 Result<select::Site> site_with(const std::vector<std::string>& dumps,
                                const std::string& setting = "ClusterName=c") {
-    select::SiteSources sources{.settings = {"NodeName=node[1-2] CPUs=2 RealMemory=4096",
-                                             "PartitionName=main Nodes=ALL", "PartitionName=other Nodes=ALL",
-                                             "Licenses=power:10", setting}};
+    select::SiteSources sources{
+        .settings = {"NodeName=node[1-2] CPUs=2 RealMemory=4096", "PartitionName=main Nodes=ALL",
+                     "PartitionName=other Nodes=ALL", "Licenses=power:10", setting}};
     for (const std::string& dump : dumps) {
         sources.dumps.push_back(file_with(fmt::format("dump{}", sources.dumps.size()), dump));
     }
@@ -128,7 +128,8 @@ TEST_CASE("reservations of whole nodes are read, and the others named") {
     CHECK(site->reservations[0].nodes == std::vector<select::NodeIndex>{0});
     CHECK(site->reservations[0].end - site->reservations[0].start == std::chrono::hours(1));
     CHECK(site->reservations[1].nodes.size() == 2);
-    CHECK_THAT(unmodelled_in(site), contains("Flags=DAILY") && contains("'cores'") && contains("'lic'"));
+    CHECK_THAT(unmodelled_in(site),
+               contains("Flags=DAILY") && contains("'cores'") && contains("'lic'"));
     CHECK(site_with({"No reservations in the system\n"})->reservations.empty());
 }
 
@@ -170,15 +171,17 @@ TEST_CASE("without dumps, accounts and users have equal shares") {
 
 TEST_CASE("a job finds its association and QOS as in Slurm, and new ones are counted") {
     const auto site = site_with({sample("sacctmgr-dump.cfg"), sample("show-qos.txt")});
-    const auto trace = trace_of(account_header + "1,0,5,9,1,user1,,,main\n2,0,5,9,1,user1,Arts,,main\n"
-                                                 "3,0,5,9,1,user2,science,urgent,main\n"
-                                                 "4,0,5,9,1,gone,science,old,main\n",
-                                site.value());
+    const auto trace =
+        trace_of(account_header + "1,0,5,9,1,user1,,,main\n2,0,5,9,1,user1,Arts,,main\n"
+                                  "3,0,5,9,1,user2,science,urgent,main\n"
+                                  "4,0,5,9,1,gone,science,old,main\n",
+                 site.value());
     CHECK(places_in(trace) == "root/science/physics/user1 normal;root/arts/user1 scavenger;"
                               "root/science/user2@main urgent;root/science/gone old;");
     CHECK(trace->workload.site.associations.back().own.jobs == 5);
-    CHECK(counts_in(trace->adjusted) == "1 association not in the dumps, so given one share @5;"
-                                        "1 QOS not in the dumps, so without priority or limits @5;");
+    CHECK(counts_in(trace->adjusted) ==
+          "1 association not in the dumps, so given one share @5;"
+          "1 QOS not in the dumps, so without priority or limits @5;");
 }
 
 TEST_CASE("a job that a limit would hold for ever is skipped, if limits are enforced") {

@@ -27,15 +27,18 @@ std::string totals_in(const Result<select::Site>& site) {
 
 TEST_CASE("a slurm.conf gives nodes, partitions, GRES and licenses") {
     const auto site = site_of(machine_conf);
-    CHECK(totals_in(site) == "cpu=36 mem=2800 node=3 gpu=3 gpu:a100=2 gpu:t4=1 power=650 matlab=1 ");
+    CHECK(totals_in(site) ==
+          "cpu=36 mem=2800 node=3 gpu=3 gpu:a100=2 gpu:t4=1 power=650 matlab=1 ");
     CHECK(site->partitions.at(0).nodes == Nodes{0, 1, 2});
     CHECK(site->partitions.at(1).nodes == Nodes{2});
     CHECK(site->nodes.at(2).features == std::vector<std::string>{"a100", "ib"});
-    CHECK(totals_in(site_of("NodeName=n Gres=bw:a:2(S:0,1),bw:a:2(S:2)")) == "cpu=1 bw=4 bw:a=4 node=1 ");
+    CHECK(totals_in(site_of("NodeName=n Gres=bw:a:2(S:0,1),bw:a:2(S:2)")) ==
+          "cpu=1 bw=4 bw:a=4 node=1 ");
 }
 
 TEST_CASE("memory is no resource where Slurm does not count it") {
-    CHECK_THAT(totals_in(site_of(machine_conf + "SelectTypeParameters=CR_Core\n")), !contains("mem"));
+    CHECK_THAT(totals_in(site_of(machine_conf + "SelectTypeParameters=CR_Core\n")),
+               !contains("mem"));
 }
 
 TEST_CASE("jobs do not get the cores that are kept for the system") {
@@ -49,8 +52,9 @@ TEST_CASE("jobs do not get the cores that are kept for the system") {
 }
 
 TEST_CASE("a partition has its nodes by feature, and its settings") {
-    const auto site = site_of(machine_conf + "PartitionName=p Nodes=cpu1,feature{ib} Priority=3 Default=yes "
-                                             "PreemptMode=off Shared=EXCLUSIVE TRESBillingWeights=\"CPU=1.0,Mem=0.5G\"");
+    const auto site = site_of(
+        machine_conf + "PartitionName=p Nodes=cpu1,feature{ib} Priority=3 Default=yes "
+                       "PreemptMode=off Shared=EXCLUSIVE TRESBillingWeights=\"CPU=1.0,Mem=0.5G\"");
     const select::Partition& partition = site.value().partitions.at(2);
     CHECK(partition.nodes == Nodes{0, 2});
     CHECK((partition.tier == 3 && partition.job_factor == 3 && partition.is_exclusive));
@@ -62,8 +66,9 @@ TEST_CASE("a partition has its nodes by feature, and its settings") {
 }
 
 TEST_CASE("--set adds nodes and partitions, and amends those that there are") {
-    const auto site = site_of(machine_conf + "PartitionName=last Default=YES",
-                              {"nodename=cpu[2-3] CPUs=2 Weight=7", "PartitionName=gpu PriorityTier=9 Default=YES"});
+    const auto site = site_of(
+        machine_conf + "PartitionName=last Default=YES",
+        {"nodename=cpu[2-3] CPUs=2 Weight=7", "PartitionName=gpu PriorityTier=9 Default=YES"});
     CHECK_THAT(totals_in(site), contains("cpu=24 mem=3800 node=4 "));
     CHECK(site->nodes.at(0).weight == 1);
     CHECK(site->nodes.at(1).weight == 7);
@@ -97,7 +102,8 @@ TEST_CASE("a trace without partitions goes to the default one only if that has e
     const auto partition = [](const std::string& usual, const std::string& column) {
         const auto site = site_of(machine_conf, {"PartitionName=" + usual + " Default=YES"});
         return trace_of("job,submit,runtime,limit,cpu," + column + "\n1,0,5,9,1,\n", site.value())
-            ->workload.jobs.at(0).partition;
+            ->workload.jobs.at(0)
+            .partition;
     };
     CHECK(partition("all", "") == 0);
     CHECK(partition("gpu", "") == select::none);
@@ -106,13 +112,19 @@ TEST_CASE("a trace without partitions goes to the default one only if that has e
 
 TEST_CASE("a constraint stands for the nodes that meet it") {
     const auto [constraint, nodes] = GENERATE(table<std::string, Nodes>({
-        {"a", {0, 1}}, {"a&b", {1}}, {"a,b", {1}}, {"b|c", {1, 2, 3}}, {"a&b|c", {1, 3}},
-        {"a&(b|c)", {1}}, {"[a*1&c*1]", {0, 1, 3}},
+        {"a", {0, 1}},
+        {"a&b", {1}},
+        {"a,b", {1}},
+        {"b|c", {1, 2, 3}},
+        {"a&b|c", {1, 3}},
+        {"a&(b|c)", {1}},
+        {"[a*1&c*1]", {0, 1, 3}},
     }));
     const auto site = site_of("NodeName=n0 Features=a\nNodeName=n1 Features=a,b\n"
                               "NodeName=n2 Features=b\nNodeName=n3 Features=c\n");
     const auto trace = trace_of("JobID|Submit|Elapsed|Timelimit|Constraints|NCPUS\n"
-                                "1|0|1:00|2:00|" + constraint + "|1\n2|0|1:00|2:00|a&c|1\n",
+                                "1|0|1:00|2:00|" +
+                                    constraint + "|1\n2|0|1:00|2:00|a&c|1\n",
                                 site.value());
     REQUIRE(trace.value().workload.jobs.size() == 1);
     CHECK(trace->workload.constraints.at(trace->workload.jobs[0].constraint) == nodes);
@@ -122,8 +134,9 @@ TEST_CASE("a constraint stands for the nodes that meet it") {
 TEST_CASE("a GPU that is shared out as shards is not there a second time") {
     const std::string kind = GENERATE("shard", "mps");
     const auto site = site_of("NodeName=n CPUs=9 Gres=gpu:2," + kind + ":8\n");
-    const auto trace = trace_of("job,submit,runtime,limit,cpu,gpu," + kind + "\n1,0,50,50,1,1,0\n"
-                                "2,0,50,50,1,0,1\n3,0,50,50,1,0,3\n4,0,50,50,1,0,1\n",
+    const auto trace = trace_of("job,submit,runtime,limit,cpu,gpu," + kind +
+                                    "\n1,0,50,50,1,1,0\n"
+                                    "2,0,50,50,1,0,1\n3,0,50,50,1,0,3\n4,0,50,50,1,0,1\n",
                                 site.value());
     const auto starts = simulation::replay_easy(trace.value().workload).value().starts;
     CHECK(starts.at(2) == Timestamp(Seconds(0)));

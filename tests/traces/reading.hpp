@@ -47,13 +47,14 @@ inline std::string jobs_in(const Result<select::Trace>& trace) {
     const select::Workload& workload = trace->workload;
     std::string text;
     for (const select::PastJob& past : workload.jobs) {
-const select::Job& job = past.job;
+        const select::Job& job = past.job;
         text += fmt::format("{} +{} {}/{} {}", past.name,
                             (job.eligible - workload.jobs.front().job.eligible).count(),
                             past.runtime.count(), job.limit.count(),
                             job.user == select::unknown_user ? "?" : workload.users.at(job.user));
         for (const select::Need& need : job.demand) {
-            text += fmt::format(" {}={}", workload.site.resources.at(need.resource).name, need.amount);
+            text +=
+                fmt::format(" {}={}", workload.site.resources.at(need.resource).name, need.amount);
         }
         text += ";";
     }

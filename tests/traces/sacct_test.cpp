@@ -59,7 +59,8 @@ JobID|Submit|Eligible|Start|End|Timelimit|State|AllocTRES
 }
 
 TEST_CASE("a job that ran takes its resources from the first column that tells them") {
-    const auto trace = dump_of(R"(JobID|Submit|Start|Elapsed|Timelimit|AllocTRES|ReqTRES|AllocCPUS|ReqCPUS
+    const auto trace =
+        dump_of(R"(JobID|Submit|Start|Elapsed|Timelimit|AllocTRES|ReqTRES|AllocCPUS|ReqCPUS
 1|0|0|1:00|9:00|cpu=1,mem=1|cpu=9|9|9
 2|0|0|1:00|9:00||cpu=2|9|9
 3|0|Unknown|1:00|9:00|billing=9||3|9
@@ -90,10 +91,11 @@ TEST_CASE("a log for XDMoD needs no header, in the columns of any of its release
         {"", "gpu:1|cpu=8,mem=16G"},
         {"", "|"},
     }));
-    const auto trace = dump_of(
-        "7_1|8|c|p|" + qos + "chem|g|5|u|6|2024-01-05T10:00:00|2024-01-05T10:00:00|"
-        "2024-01-05T10:00:00|2024-01-05T11:00:00|01:00:00|0:0|COMPLETED|2|8|8|8Gn|" + resources +
-        "|1-00:00:00|n[1-2]|left|right\n");
+    const auto trace =
+        dump_of("7_1|8|c|p|" + qos +
+                "chem|g|5|u|6|2024-01-05T10:00:00|2024-01-05T10:00:00|"
+                "2024-01-05T10:00:00|2024-01-05T11:00:00|01:00:00|0:0|COMPLETED|2|8|8|8Gn|" +
+                resources + "|1-00:00:00|n[1-2]|left|right\n");
     CHECK(jobs_in(trace) == "7_1 +0 3600/86400 u cpu=8 mem=16384;");
     CHECK(trace->workload.site.associations.back().account == "chem");
     CHECK(trace->workload.site.qos.size() == (qos.empty() ? 0 : 1));
@@ -101,8 +103,8 @@ TEST_CASE("a log for XDMoD needs no header, in the columns of any of its release
 }
 
 TEST_CASE("numbers that SLURM_TIME_FORMAT made are not taken for seconds") {
-    const auto [start, end] = GENERATE(table<int, int>({
-        {20250301, 20250301}, {2025030109, 2025030110}, {250301, 250301}, {930, 1030}}));
+    const auto [start, end] = GENERATE(table<int, int>(
+        {{20250301, 20250301}, {2025030109, 2025030110}, {250301, 250301}, {930, 1030}}));
     std::string dump = "JobID|Submit|Start|End|Elapsed|Timelimit|AllocTRES\n";
     for (int job = 0; job < (start > 20'000'000 ? 1 : 10); ++job) {
         dump += fmt::format("{0}|{1}|{1}|{2}|1:00:00|2:00:00|cpu=1,mem=1\n", job, start, end);

@@ -41,7 +41,8 @@ PriorityUsageResetPeriod=weekly
 PriorityFavorSmall=YES
 FairShareDampeningFactor=5
 PriorityFlags=DEPTH_OBLIVIOUS,max_tres,NO_NORMAL_QOS,INCR_ONLY,SMALL_RELATIVE_TO_TIME
-)")->priority;
+)")
+                                                  ->priority;
     CHECK(std::vector{priority.age_weight, priority.association_weight, priority.fair_share_weight,
                       priority.size_weight, priority.partition_weight, priority.qos_weight,
                       priority.dampening} == std::vector<double>{1, 2, 3, 4, 5, 6, 5});
@@ -64,7 +65,8 @@ bf_max_job_user=4,bf_max_job_part=5,bf_max_job_assoc=6,bf_max_job_start=7,\
 bf_job_part_count_reserve=8,bf_min_prio_reserve=9,sched_interval=10,BF_Interval=11,\
 bf_resolution=12,bf_min_age_reserve=13,bf_window=14,bf_licenses,assoc_limit_stop,\
 preempt_youngest_first,fathom_partitions=p
-)").value();
+)")
+                                  .value();
     const select::SchedulerSettings& read = site.scheduler;
     CHECK(std::vector<std::size_t>{read.default_queue_depth, read.partition_job_depth,
                                    read.bf_max_job_test, read.bf_max_job_user, read.bf_max_job_part,
