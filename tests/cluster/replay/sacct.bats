@@ -1,7 +1,6 @@
 #!/usr/bin/env bats
 # Replays what this Slurm's own commands print, on the nodes of its own slurm.conf.
-# cluster: --stock --accounting --conf Licenses=power:10 --conf AccountingStorageTRES=license/power
-# cluster: --conf PriorityType=priority/multifactor
+# cluster: --stock --accounting --conf Licenses=power:10 --conf AccountingStorageTRES=license/power --conf PriorityType=priority/multifactor
 bats_load_library cluster.bash
 
 setup_file() {
