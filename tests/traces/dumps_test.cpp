@@ -190,8 +190,8 @@ TEST_CASE("a job that a limit would hold for ever is skipped, if limits are enfo
                         site_with({sample("sacctmgr-dump.cfg")}, setting).value());
     };
     CHECK(jobs("AccountingStorageEnforce=associations")->skipped.empty());
-    CHECK_THAT(counts_in(jobs("AccountingStorageEnforce=limits")->skipped),
-               contains("1 ") && contains("AssocMaxCpuPerJobLimit"));
+    CHECK(counts_in(jobs("AccountingStorageEnforce=limits")->skipped) ==
+          "1 past a limit of its QOS or association all by itself @3;");
 }
 
 TEST_CASE("a job runs in the reservation that had its name at the time") {

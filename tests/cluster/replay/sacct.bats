@@ -57,6 +57,6 @@ replay_columns() {
         run -0 sfathom replay jobs.csv --nodes "$SLURM_CONF" --set AccountingStorageEnforce=limits \
             --dump "$accounts" --dump <(sacctmgr -P show qos) --dump reservations
         [[ ${lines[0]} == "1 jobs over "* && $output != *Adjusted* && $output != *"which account"* ]]
-        [[ $output == *AssocMaxCpuPerJobLimit*QOSMaxCpuPerUserLimit*"DAILY of reservations"* ]]
+        [[ $output == *"Skipped 2: past a limit"*"DAILY of reservations"* ]]
     done
 }
