@@ -15,6 +15,25 @@ Controller::Controller(const select::Workload& workload)
     std::ranges::sort(edges_, std::greater());
 }
 
+void Controller::branch_from(const Controller& trunk) {
+    *this = trunk;
+    plugin_ = &stock_;
+    spare_.clear();
+    queue_ = {};
+    for (std::size_t place = 0; place < jobs_.size(); ++place) {
+        Job& job = jobs_[place];
+        if (trunk.by_id_[job.id()] != &trunk.jobs_[place]) {
+            spare_.push_back(&job);
+            continue;
+        }
+        by_id_[job.id()] = &job;
+        job.lift = 0;
+        if (job.is_pending) {
+            queue_.add(job);
+        }
+    }
+}
+
 Timestamp Controller::next_event() const {
     const auto first_of = [](const Events& events) {
         return events.empty() ? Timestamp::max() : events.top().first;

@@ -40,6 +40,9 @@ public:
     // The workload must outlive it, and have a job.
     explicit Controller(const select::Workload& workload);
 
+    // Goes on from where the other is, with no plugin and no lifts. The other must outlive it.
+    void branch_from(const Controller& trunk);
+
     void load(Plugin& plugin) { plugin_ = &plugin; }
 
     [[nodiscard]] Timestamp now() const { return now_; }

@@ -13,6 +13,12 @@ PlannerPlugin::PlannerPlugin(Controller& controller, select::Policy& policy, Wat
       is_changed_(controller.history().starts.size()), was_refused_(is_changed_.size()) {
     describe_machine();
     on_reservations_changed();
+    for (const select::RunningJob& running : controller.running()) {
+        mark(*controller.find(running.job->id));
+    }
+    for (const Job* job : controller.queue().jobs()) {
+        mark(*job);
+    }
     const select::PrioritySettings& weights = controller.site().priority;
     if (weights.is_multifactor && weights.fair_share_weight > 0) {
         view_.share_weight = weights.fair_share_weight /

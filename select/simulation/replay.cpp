@@ -27,12 +27,8 @@ public:
     }
 
     Result<History> run() {
-        while (true) {
-            const Timestamp time = std::min({controller_.next_event(), next_backfill_, next_full_});
-            if (time == Timestamp::max()) {
-                break;
-            }
-            step(time);
+        while (next_time() != Timestamp::max()) {
+            step(next_time());
         }
         if (const auto left = controller_.queue().jobs(); !left.empty()) {
             return fail("job {} never starts, even on the empty machine", left[0]->past->name);
@@ -40,7 +36,32 @@ public:
         return std::move(controller_.history());
     }
 
+    // For a new replay of the trunk's workload. The trunk is in a pass of its planner.
+    void branch_from(const Replay& trunk, select::Policy& policy, Timestamp end,
+                     const std::function<void(const Spell&)>& visit) {
+        controller_.branch_from(trunk.controller_);
+        last_backfill_ = trunk.last_backfill_;
+        next_full_ = trunk.next_full_;
+        is_stale_ = true;
+        plan_with(policy, {});
+        std::vector<const select::PastJob*> waiting;
+        for (Timestamp time = controller_.now(); time < end; time = next_time()) {
+            step(time);
+            waiting.clear();
+            for (const Job* job : controller_.queue().jobs()) {
+                if (!job->in_reservation && controller_.obstacle_of(*job).empty()) {
+                    waiting.push_back(job->past);
+                }
+            }
+            visit({time, std::min(next_time(), end), controller_.running(), waiting});
+        }
+    }
+
 private:
+    [[nodiscard]] Timestamp next_time() const {
+        return std::min({controller_.next_event(), next_backfill_, next_full_});
+    }
+
     [[nodiscard]] static Timestamp next_multiple(Timestamp from, Seconds interval) {
         const Seconds past =
             interval > Seconds(0) ? from.time_since_epoch() % interval : Seconds(0);
@@ -169,6 +190,16 @@ Result<History> replay_easy(const select::Workload& workload) {
 Result<History> replay(const select::Workload& workload, select::Policy& policy, Watcher watcher) {
     return replay_with(workload, workload.site.scheduler,
                        [&](Replay& replay) { replay.plan_with(policy, std::move(watcher)); });
+}
+
+Result<History> replay_branching(const select::Workload& workload, select::Policy& policy,
+                                 Brancher& brancher) {
+    return replay_with(workload, workload.site.scheduler, [&](Replay& trunk) {
+        trunk.plan_with(policy, {});
+        brancher = [&workload, &trunk](select::Policy& other, Timestamp end, const auto& visit) {
+            Replay(workload, workload.site.scheduler).branch_from(trunk, other, end, visit);
+        };
+    });
 }
 
 } // namespace fathom::simulation

@@ -41,6 +41,23 @@ using Watcher = std::function<void(const live::View&, const std::vector<live::Li
 Result<History> replay(const select::Workload& workload, select::Policy& policy,
                        Watcher watcher = {});
 
+// A time in which no job arrives, starts or ends.
+struct Spell {
+    Timestamp begin;
+    Timestamp end;
+    std::span<const select::RunningJob> running;
+    std::span<const select::PastJob* const> waiting; // but for those at a limit or in a reservation
+};
+
+// Shows what would follow, until `end`, if the pass that is under way and all later ones were this
+// policy's. That runs on a copy of Slurm, under a planner that has just been restarted.
+using Brancher = std::function<void(select::Policy& policy, Timestamp end,
+                                    const std::function<void(const Spell&)>& visit)>;
+
+// Sets `brancher`, which the policy may call while it decides.
+Result<History> replay_branching(const select::Workload& workload, select::Policy& policy,
+                                 Brancher& brancher);
+
 // Each of them fails if a job never starts. This tells why one would not, even on the empty
 // machine, as a literal; it returns "" for a job that would. The workload needs no jobs yet, may
 // gain constraints and associations between calls, and must outlive the function.
