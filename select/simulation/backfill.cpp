@@ -88,8 +88,10 @@ bool Backfill::may_book(const Job& job) const {
             booked_in_[job.request.partition] < settings_.bf_job_part_count_reserve) &&
            priority >= settings_.bf_min_prio_reserve &&
            controller_.now() - job.eligible >= settings_.bf_min_age_reserve &&
-           // Without bf_licenses, a job that lacks a license is passed by.
-           (settings_.bf_licenses || select::fits(job.request.pooled, controller_.free()));
+           // A job that lacks a license is passed by without bf_licenses, and even with it as long
+           // as the site has any reservation that is not the job's own.
+           ((settings_.bf_licenses && (job.in_reservation || !controller_.has_reservations())) ||
+            select::fits(job.request.pooled, controller_.free()));
 }
 
 void Backfill::book(const Job& job) {

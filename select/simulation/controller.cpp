@@ -93,6 +93,10 @@ void Controller::describe(Job& job) {
 }
 
 void Controller::submit(const select::PastJob& past, Timestamp eligible) {
+    // With INCR_ONLY, a job would keep a first priority that was out of date.
+    if (site().priority.only_increases) {
+        update_priorities();
+    }
     if (spare_.empty()) {
         spare_.push_back(&jobs_.emplace_back());
     }
@@ -131,12 +135,15 @@ std::string_view Controller::obstacle_of(const Job& job) const {
         return "Reservation";
     }
     const std::string_view obstacle = limits_.has_any() ? limits_.obstacle_of(*job.past) : "";
-    // A node that its group has already does not count again.
-    if (!obstacle.empty() && limits_.counts_nodes() && might_start(job) &&
-        nodes_.select(job.request, *job.request.eligible, scratch_)) {
-        return limits_.obstacle_of(*job.past, indexes_of(scratch_));
+    if (obstacle.empty() || !limits_.counts_nodes() || !might_start(job)) {
+        return obstacle;
     }
-    return obstacle;
+    // A node that its group has already does not count again.
+    NodeSet usable = *job.request.eligible;
+    leave_out_reserved(job, usable);
+    return nodes_.select(job.request, usable, scratch_)
+               ? limits_.obstacle_of(*job.past, indexes_of(scratch_))
+               : obstacle;
 }
 
 std::span<const NodeIndex> Controller::indexes_of(const Parts& parts) const {

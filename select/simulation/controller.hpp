@@ -71,6 +71,7 @@ public:
     // Priorities are worked out only when a scheduler needs them. Returns whether they are new.
     bool update_priorities();
 
+    [[nodiscard]] bool has_reservations() const { return !edges_.empty(); } // now or to come
     [[nodiscard]] bool has_limits() const { return limits_.has_any(); }
 
     // Why the job may not start whatever is free, or "".

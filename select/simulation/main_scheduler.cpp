@@ -23,6 +23,15 @@ bool MainScheduler::blocks_partition(const Job& job) const {
     return is_high;
 }
 
+// In its partition, once the blocked ones have taken theirs.
+bool MainScheduler::has_too_few_nodes(const Job& job) const {
+    const Request& request = job.request;
+    Amount missing = request.piece.packs ? 1 : request.pieces;
+    return request.pieces > 0 &&
+           !available_.any_shared(controller_.requests().nodes_of_partition(request.partition),
+                                  [&](NodeIndex /*node*/) { return --missing == 0; });
+}
+
 // No later job gets the nodes that this one might use.
 void MainScheduler::block(const Job& job) {
     const Requests& requests = controller_.requests();
@@ -39,6 +48,7 @@ MainScheduler::Pass MainScheduler::run(bool is_full) {
     tested_.assign(site.partitions.size() + 1, 0);
     Pass pass;
     std::size_t depth = 0;
+    bool has_blocked = false;
     queue.rewind();
     for (std::size_t place = 0; Job* job = queue.at(place); ++place) {
         if (is_blocked_[line_of(*job, site)] ||
@@ -56,22 +66,28 @@ MainScheduler::Pass MainScheduler::run(bool is_full) {
             }
             continue;
         }
+        if (has_blocked && has_too_few_nodes(*job)) {
+            controller_.plugin().on_refusal(*job);
+            block(*job);
+            continue;
+        }
         usable_ = *job->request.eligible;
         controller_.leave_out_reserved(*job, usable_);
-        // A job that must wait for a reservation to end holds nobody back.
-        const bool is_kept_out =
-            !site.reservations.empty() && !empty_.select(job->request, usable_, parts_);
         usable_.keep(available_);
         if (controller_.try_start(*job, usable_)) {
             ++pass.started;
             continue;
         }
         controller_.plugin().on_refusal(*job);
+        // A job that its usable nodes could not run even if they were idle holds nobody back.
+        const bool is_kept_out = (has_blocked || !site.reservations.empty()) &&
+                                 !empty_.select(job->request, usable_, parts_);
         if (!select::fits(job->request.pooled, controller_.free())) {
             if (settings_.bf_licenses) {
                 break;
             }
         } else if (!is_kept_out && blocks_partition(*job)) {
+            has_blocked = true;
             block(*job);
             if (available_.empty()) {
                 break;

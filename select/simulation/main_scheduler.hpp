@@ -20,6 +20,7 @@ public:
 
 private:
     [[nodiscard]] bool blocks_partition(const Job& job) const;
+    [[nodiscard]] bool has_too_few_nodes(const Job& job) const;
     void block(const Job& job);
 
     Controller& controller_;

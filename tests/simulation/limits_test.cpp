@@ -120,6 +120,7 @@ TEST_CASE("a node counts once, however many of a group's jobs are on it") {
     limits.start(job_of(ann), {}, second);
     limits.stop(job_of(ann), {}, first);
     CHECK(limits.obstacle_of(job_of(ann)) == "QOSGrpNodeLimit");
+    CHECK(limits.obstacle_of(job_of(ann), second).empty());
     limits.stop(job_of(bob), {}, first);
     CHECK(limits.obstacle_of(job_of(ann)).empty());
 }

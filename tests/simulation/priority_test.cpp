@@ -199,14 +199,15 @@ TEST_CASE("a partition bills the sum of its weights, or the largest and the lice
     CHECK(JobFactors(site).billing_of({.partition = 0}, held) == 10 + 6);
 }
 
-TEST_CASE("age counts up to the last calculation, and up to its limit") {
-    Site site;
+TEST_CASE("age counts from a reservation's start to the last calculation, up to its limit") {
+    Site site{.reservations = {{.start = begin + 125min}}};
     site.priority.age_weight = 1000;
     site.priority.max_age = 1000min;
     Multifactor slurm(site, begin);
     slurm.advance(begin + 254min);
     CHECK(priority_in(slurm, {}) == 250);
     CHECK(slurm.priority_of({}, {}, begin + 253min) == 1);
+    CHECK(priority_in(slurm, {.reservation = 0}) == 125);
     slurm.advance(begin + 100h);
     CHECK(priority_in(slurm, {}) == 1000);
 }
