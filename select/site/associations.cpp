@@ -44,14 +44,20 @@ std::string cluster_in(const ConfLine& record) {
 }
 
 // One database may serve several clusters, and sacctmgr then lists them all.
-Result<std::string> cluster_to_read(const Dumps& dumps, std::string_view wanted) {
+Result<std::string> cluster_to_read(const Dumps& dumps, std::string_view wanted, Site& site) {
     std::set<std::string> clusters;
     for (const auto* records : {&dumps.associations, &dumps.usage}) {
         for (const ConfLine& record : *records) {
+            if (!record.find("Account")) {
+                return fail("{}: the association has no account", record.place);
+            }
             clusters.insert(cluster_in(record));
         }
     }
     clusters.erase("");
+    if (clusters.size() > 1) {
+        leave_out(site, "the associations of other clusters");
+    }
     if (clusters.size() <= 1 || clusters.contains(lowercase(wanted))) {
         return clusters.size() == 1 ? *clusters.begin() : lowercase(wanted);
     }
@@ -89,7 +95,7 @@ Status add_usage(const ConfLine& record, std::size_t repeat, Descriptions& descr
 Result<Descriptions> descriptions_in(const Dumps& dumps, const std::string& cluster) {
     const auto is_wanted = [&](const ConfLine& record) {
         const std::string own = cluster_in(record);
-        return record.find("Account") && (own.empty() || own == cluster);
+        return own.empty() || own == cluster;
     };
     Descriptions described;
     for (const ConfLine& record : std::views::reverse(dumps.associations)) {
@@ -216,7 +222,7 @@ Status read_associations(const Dumps& dumps, std::string_view cluster, Site& sit
     if (dumps.associations.empty() && dumps.usage.empty()) {
         return {};
     }
-    return cluster_to_read(dumps, cluster)
+    return cluster_to_read(dumps, cluster, site)
         .and_then([&](const std::string& name) { return descriptions_in(dumps, name); })
         .and_then([&](Descriptions described) { return plant_tree(std::move(described), site); });
 }

@@ -68,9 +68,10 @@ public:
             }
         }
         if (lines_.status() && !is_known_) {
-            return fail("{} is not the output of sacctmgr dump, sacctmgr -P show assoc, sacctmgr "
-                        "-P show qos, sshare -aP or scontrol show reservation, with its header",
-                        path_.native());
+            return fail(
+                "{} is not the output of sacctmgr dump, sacctmgr -P show assoc, sacctmgr "
+                "-P show qos, sshare -aP or scontrol show reservation, with header and rows",
+                path_.native());
         }
         return lines_.status();
     }
@@ -101,7 +102,6 @@ private:
             header_ = header;
             table_ = records;
             ancestors_.clear();
-            is_known_ = true;
             return {};
         }
         return header_ ? take_row(line) : Status();

@@ -45,7 +45,8 @@ std::optional<std::uint64_t> Pairs::count(Keys keys, std::uint64_t most) {
         return most;
     }
     const std::uint64_t unit = text.ends_with('k') ? 1024 : 1;
-    const auto number = parse_number<std::uint32_t>(text.substr(0, text.size() - (unit > 1)));
+    const std::size_t ending = text.ends_with(".0") ? 2 : (unit > 1 ? 1 : 0);
+    const auto number = parse_number<std::uint32_t>(text.substr(0, text.size() - ending));
     if (!number || *number * unit > most) {
         refuse(*pair, fmt::format("a whole number from 0 to {}", most));
         return std::nullopt;

@@ -84,16 +84,20 @@ std::optional<Moment> Calendar::parse(std::string_view text) {
     if (!past_the_hour || *past_the_hour > std::chrono::hours(1)) {
         return std::nullopt;
     }
-    hour_ = hour;
-    auto known = hours_.find(hour_);
-    if (known == hours_.end()) {
-        const auto start = parse_hour(hour_, zone_);
-        if (!start) {
-            return std::nullopt;
+    if (last_hour_ == nullptr || last_hour_->first != hour) {
+        const std::string key(hour);
+        auto known = hours_.find(key);
+        if (known == hours_.end()) {
+            const auto start = parse_hour(key, zone_);
+            if (!start) {
+                return std::nullopt;
+            }
+            known = hours_.emplace(key, *start).first;
         }
-        known = hours_.emplace(hour_, *start).first;
+        last_hour_ = &*known;
     }
-    return Moment{known->second.first + *past_the_hour, known->second.second + *past_the_hour};
+    const auto [first, second] = last_hour_->second;
+    return Moment{first + *past_the_hour, second + *past_the_hour};
 }
 
 Timestamp Calendar::next_in_order(const Moment& moment) {

@@ -29,6 +29,8 @@ public:
     enum class Zone { local, utc };
 
     explicit Calendar(Zone zone = Zone::local) : zone_(zone) {}
+    Calendar(const Calendar&) = delete;
+    Calendar& operator=(const Calendar&) = delete;
 
     std::optional<Moment> parse(std::string_view text);
 
@@ -54,7 +56,7 @@ private:
 
     // Asking the C library is slow, so it is asked once for each hour.
     std::unordered_map<std::string, Moment> hours_;
-    std::string hour_;
+    const std::pair<const std::string, Moment>* last_hour_ = nullptr;
 };
 
 } // namespace fathom::select

@@ -2,11 +2,10 @@
 // comment or constraint tears the row, and this puts it together again.
 #include "select/traces/formats.hpp"
 
+#include "select/traces/runs.hpp"
 #include "select/traces/sacct_job.hpp"
 
 #include <algorithm>
-#include <set>
-#include <unordered_map>
 
 namespace fathom::select {
 namespace {
@@ -129,13 +128,12 @@ private:
         }
         // Dumps of one month each, joined, both list a job that ran across their border.
         auto& entry = std::get<Entry>(reading);
-        const Timestamp when = entry.start.value_or(entry.submit);
-        const std::size_t id = std::hash<std::string_view>()(entry.id);
-        if (const auto [first, is_new] = first_runs_.try_emplace(id, when); !is_new) {
-            if (first->second == when || !later_runs_.emplace(id, when).second) {
-                builder_.skip("listed before");
-                return {};
-            }
+        const Runs::Novelty novelty = runs_.add(entry.id, entry.start.value_or(entry.submit));
+        if (novelty == Runs::Novelty::listed_before) {
+            builder_.skip("listed before");
+            return {};
+        }
+        if (novelty == Runs::Novelty::later_run) {
             builder_.adjust("another run of a requeued job, so replayed as a job of its own");
         }
         return builder_.add(std::move(entry));
@@ -151,8 +149,7 @@ private:
     Fields fields_;
     std::string unquoted_;
     std::string torn_; // the start of a row that broke off inside free text
-    std::unordered_map<std::size_t, Timestamp> first_runs_; // by the hash of the job's id
-    std::set<std::pair<std::size_t, Timestamp>> later_runs_;
+    Runs runs_;
 };
 
 } // namespace

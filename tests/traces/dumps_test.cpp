@@ -96,7 +96,7 @@ TEST_CASE("sshare gives the usage, also of a user with an association in each pa
 }
 
 TEST_CASE("of several clusters, the one that slurm.conf names is read") {
-    const std::string dump = "Cluster|Account|User|Share\none|a||2\ntwo|a||3\n";
+    const std::string dump = "Cluster|Account|User|Share\none|a||2\ntwo|a||3.0\n";
     CHECK(tree_of(site_with({dump}, "ClusterName=Two")) == "root 1 p0\nroot/a 3 p0\n");
     CHECK_THAT(tree_of(site_with({dump})), contains("--set ClusterName="));
 }
@@ -139,6 +139,8 @@ TEST_CASE("a faulty dump names its line and cause") {
         {"   Cluster    Account\n---------- ----------\n", "dump0:2: these columns are padded"},
         {"Account|User|Share\na||many\n", "dump0:2: Share is 'many'"},
         {"Account|User|Share|GrpTRES\na||1\n", "dump0:2: the header has 4 columns"},
+        {"Account|User|Share\n", "with header and rows"},
+        {"Account|User|Share\n|u|1\n", "dump0:2: the association has no account"},
         {"Name|GrpTRES\nq|cpu=4,mem=1G+\n", "dump0:2: GrpTRES is"},
         {"Account|User|ParentName\na||b\nb||a\n", "below itself"},
         {"ReservationName=r StartTime=Tomorr EndTime=Wed\n", "dump0:1: a reservation takes"},

@@ -83,6 +83,14 @@ TEST_CASE("each run of a requeued job is replayed once") {
     CHECK(counts_in(trace->skipped) == "2 listed before @5;");
 }
 
+TEST_CASE("a job that two long dumps both list is replayed once") {
+    std::string dump = "JobID|Submit|Elapsed|Timelimit|AllocTRES\n";
+    for (int job = 0; job < 500; ++job) {
+        dump += fmt::format("{}|7|1:00|2:00|cpu=1,mem=1\n", job);
+    }
+    CHECK(dump_of(dump + dump)->workload.jobs.size() == 500);
+}
+
 TEST_CASE("a log for XDMoD needs no header, in the columns of any of its releases") {
     const auto [qos, resources] = GENERATE(table<std::string, std::string>({
         {"high|", "cpu=1,mem=1G|cpu=8,mem=16G"},
