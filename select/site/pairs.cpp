@@ -4,6 +4,13 @@
 #include "select/text/values.hpp"
 
 namespace fathom::select {
+namespace {
+
+bool is_endless(std::string_view text) {
+    return equal_ignoring_case(text, "UNLIMITED") || equal_ignoring_case(text, "INFINITE");
+}
+
+} // namespace
 
 void Pairs::add(const Pair& pair) {
     if (std::ranges::none_of(
@@ -41,7 +48,7 @@ std::optional<std::uint64_t> Pairs::count(Keys keys, std::uint64_t most) {
         return std::nullopt;
     }
     const std::string text = lowercase(pair->value);
-    if (text == "unlimited" || text == "infinite") {
+    if (is_endless(text)) {
         return most;
     }
     const std::uint64_t unit = text.ends_with('k') ? 1024 : 1;
@@ -67,7 +74,7 @@ void Pairs::read(Keys keys, double& real) {
 
 void Pairs::read(Keys keys, Seconds& time) {
     if (const Pair* pair = take(keys)) {
-        const auto duration = parse_duration(pair->value);
+        const auto duration = is_endless(pair->value) ? latest_time : parse_duration(pair->value);
         if (duration && *duration <= latest_time) {
             time = std::chrono::ceil<std::chrono::minutes>(*duration);
         } else {

@@ -38,6 +38,7 @@ std::vector<double> weights_in(Pairs& pairs, std::string_view key, Site& site) {
     const Pair* pair = pairs.take({key});
     std::vector<double> weights;
     for (const std::string_view item : split(pairs.text({key}), ",")) {
+        weights.resize(site.resources.size());
         const auto [spelling, text] = split_once(item, '=');
         const std::string name = resource_name(spelling);
 
@@ -48,7 +49,6 @@ std::vector<double> weights_in(Pairs& pairs, std::string_view key, Site& site) {
         if (!weight || !(std::abs(*weight) <= UINT32_MAX) || !unit) {
             pairs.refuse(*pair, "a list of weights such as cpu=1,mem=0.25G");
         } else if (const auto id = *weight != 0 ? resource_for(*pair, name, site) : std::nullopt) {
-            weights.resize(site.resources.size());
             weights[*id] = *weight / static_cast<double>(*unit);
         }
     }

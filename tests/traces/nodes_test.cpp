@@ -65,6 +65,11 @@ TEST_CASE("a partition has its nodes by feature, and its settings") {
     CHECK(site_of(machine_conf + "SelectType=select/linear")->partitions.at(0).is_exclusive);
 }
 
+TEST_CASE("a partition whose weights are all 0 is free") {
+    const auto site = site_of("NodeName=n\nPartitionName=p Nodes=n TRESBillingWeights=cpu=0");
+    CHECK(site.value().partitions.at(0).billing == std::vector<double>{0, 0});
+}
+
 TEST_CASE("--set adds nodes and partitions, and amends those that there are") {
     const auto site = site_of(
         machine_conf + "PartitionName=last Default=YES",
