@@ -7,7 +7,9 @@ fathom_library(fathom_common ${sources})
 set(SLURM_SYSCONFDIR /etc/slurm CACHE PATH "The folder that holds slurm.conf")
 target_compile_definitions(fathom_common PRIVATE
   FATHOM_VERSION="${PROJECT_VERSION}" FATHOM_SLURM_SYSCONFDIR="${SLURM_SYSCONFDIR}")
-target_link_libraries(fathom_common PUBLIC fmt::fmt tl::expected Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(fathom_common
+  PUBLIC fmt::fmt tl::expected Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE nlohmann_json::nlohmann_json)
 
 fathom_sources(sources record spool store)
 fathom_library(fathom_record access.cpp ${sources})
