@@ -9,9 +9,25 @@ namespace {
 // The planner confirms its lifts every few seconds.
 constexpr Seconds lifts_expire{20};
 
+constexpr Seconds between_saves_of_waits{45};
 constexpr Seconds between_reports_of_losses{60};
 
 } // namespace
+
+// Slurm lists a job for some minutes after its end, and a later note would replace the true one.
+bool Recorder::is_due_a_note(const JobFacts& job) {
+    return job.end && (*job.end > began_ || job.submit >= began_ ||
+                       shared_.waits.owes(job.key.job_id, job.submit));
+}
+
+void Recorder::save_waits(bool is_final) {
+    saved_ = now();
+    if (const auto setup = shared_.setup.load(); setup->settings.mode != Mode::off) {
+        live::SavedWaits waits = shared_.waits.save();
+        waits.is_final = is_final;
+        saving_.unless(live::write_waits(setup->slurm.state_folder, waits));
+    }
+}
 
 void Recorder::spool_pieces() {
     // Slurm sets some facts, such as when a job became eligible, without marking a change.
@@ -23,10 +39,9 @@ void Recorder::spool_pieces() {
     const auto setup = shared_.setup.load();
     const Settings& settings = setup->settings;
     for (Piece& piece : shared_.jobs.take()) {
-        // A job that ended before a restart has its note already, or none that is known.
         if (const auto& job = piece.facts;
-            job && settings.mode != Mode::off && job->end >= began_) {
-            piece.schedule = shared_.waits.take(job->key.job_id, job->array_job_id,
+            job && settings.mode != Mode::off && is_due_a_note(*job)) {
+            piece.schedule = shared_.waits.take(job->key.job_id, job->array_job_id, job->submit,
                                                 job->start.value_or(*job->end));
             piece.schedule->mode = name_of(settings.mode);
             piece.schedule->policy = settings.policy;
@@ -72,11 +87,15 @@ void Recorder::step() {
     watch_planner();
     spool_pieces();
     set_admin_comments();
+    if (std::chrono::abs(now() - saved_) >= between_saves_of_waits) {
+        save_waits(false);
+    }
 }
 
 void Recorder::finish() {
     shared_.stand_down();
     spool_pieces();
+    save_waits(true);
     report_losses(backlog_.take_losses() + backlog_.size());
 }
 

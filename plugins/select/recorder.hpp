@@ -16,6 +16,8 @@ public:
     void finish();
 
 private:
+    bool is_due_a_note(const JobFacts& job);
+    void save_waits(bool is_final);
     void spool_pieces();
     void report_losses(std::size_t count);
     void set_admin_comments();
@@ -25,8 +27,10 @@ private:
     Timestamp began_ = now();
     Timestamp swept_;
     Timestamp reported_;
+    Timestamp saved_; // so the first step saves, and the file is no longer final
     Backlog backlog_;
     Complaint spooling_;
+    Complaint saving_;
 };
 
 } // namespace fathom::planner

@@ -1,130 +1,131 @@
-// Saves and loads what has been learned. Version 1 is lines of words, with times in seconds:
-//
-//   fathom-experience 1
-//   bound PEAK TYPICAL_LIMIT
-//   owner ID SURPRISE WEIGHT       the owner who has been idle longest comes first
-//   run KIND SIZE LIMIT RUNTIME    of the owner above, the oldest first
-//   end
+// Saves and loads what has been learned.
 #include "select/experience/experience.hpp"
 
+#include "common/json.hpp"
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-
 namespace fathom::select {
+
+FATHOM_FIELDS(History::Run, it.kind, it.size, it.limit_s, it.runtime_s)
+FATHOM_FIELDS(History::Surprise, it.log_ratio, it.weight_s)
+FATHOM_FIELDS(WaitBound::State, it.peak, it.typical_limit)
+
 namespace {
 
-constexpr std::string_view format_name = "fathom-experience";
-constexpr std::string_view format_version = "1";
-constexpr std::size_t longest_line = 200;
-constexpr double largest_real = 1e12;
-constexpr double largest_log = 100;
+struct SavedOwner {
+    std::uint64_t id = 0;
+    History::Surprise surprise;
+    std::vector<History::Run> runs; // the oldest first
+};
+FATHOM_FIELDS(SavedOwner, it.id, it.surprise, it.runs)
 
-using Words = std::vector<std::string_view>;
+struct SavedExperience {
+    WaitBound::State bound;
+    std::vector<SavedOwner> owners; // who has been idle longest comes first
+};
+FATHOM_FIELDS(SavedExperience, it.bound, it.owners)
 
-template <typename Number>
-bool read(std::string_view word, Number least, Number most, Number& number) {
-    const auto parsed = parse_number<Number>(word);
-    number = parsed.value_or(least);
-    return parsed && number >= least && number <= most;
+constexpr JsonFormat experience_format{"fathom-experience", 2};
+
+// Whether the words after the first are these numbers.
+template <typename... Numbers>
+bool read_numbers(const std::vector<std::string_view>& words, Numbers&... numbers) {
+    std::size_t index = 0;
+    const auto read = [&]<typename Number>(Number& number) {
+        const auto parsed = parse_number<Number>(words[++index]);
+        number = parsed.value_or(0);
+        return parsed.has_value();
+    };
+    return words.size() == sizeof...(numbers) + 1 && (read(numbers) && ...);
 }
 
-class Loader {
-public:
-    bool read_line(const Words& words) {
-        if (words.size() == 3 && words[0] == "bound") {
-            return read_bound(words);
-        }
-        if (words.size() == 4 && words[0] == "owner") {
-            return read_owner(words);
-        }
-        return words.size() == 5 && words[0] == "run" && read_run(words);
+// A line of version 1: "bound PEAK TYPICAL_LIMIT", "owner ID SURPRISE WEIGHT", or, for the owner
+// above, "run KIND SIZE LIMIT RUNTIME".
+bool add_line(std::string_view line, SavedExperience& saved) {
+    const auto words = split(line, " ");
+    if (line.starts_with("owner ")) {
+        SavedOwner& owner = saved.owners.emplace_back();
+        return read_numbers(words, owner.id, owner.surprise.log_ratio, owner.surprise.weight_s);
     }
-
-    History history;
-    WaitBound::State bound;
-
-private:
-    bool read_bound(const Words& words) {
-        double peak = 0;
-        double limit = 0;
-        const bool valid =
-            read(words[1], 0.0, largest_real, peak) && read(words[2], 0.0, largest_real, limit);
-        bound = {RealSeconds(peak), RealSeconds(limit)};
-        return valid;
+    if (line.starts_with("run ") && !saved.owners.empty()) {
+        History::Run& run = saved.owners.back().runs.emplace_back();
+        return read_numbers(words, run.kind, run.size, run.limit_s, run.runtime_s);
     }
+    double peak = 0;
+    double limit = 0;
+    const bool is_bound = line.starts_with("bound ") && read_numbers(words, peak, limit);
+    saved.bound = {RealSeconds(peak), RealSeconds(limit)};
+    return is_bound;
+}
 
-    bool read_owner(const Words& words) {
-        const auto id = parse_number<std::uint64_t>(words[1]);
-        if (!id || history.owners().size() == History::most_owners) {
-            return false;
+Result<SavedExperience> read_any_version(std::string_view text) {
+    auto [line, rest] = split_once(text, '\n');
+    if (line != "fathom-experience 1") {
+        return experience_format.read<SavedExperience>(text);
+    }
+    SavedExperience saved;
+    for (std::size_t number = 2; rest != "end\n"; ++number) {
+        if (rest.empty()) {
+            return fail("this fathom-experience is cut short at line {}", number);
         }
-        owner_ = &history.owner_of(*id);
-        return read(words[2], -largest_log, largest_log, owner_->surprise.log_ratio) &&
-               read(words[3], 0.0, largest_real, owner_->surprise.weight_s);
-    }
-
-    bool read_run(const Words& words) {
-        History::Run run;
-        const bool valid = owner_ != nullptr &&
-                           read<std::uint64_t>(words[1], 0, UINT64_MAX, run.kind) &&
-                           read<Amount>(words[2], 0, INT64_MAX - 1, run.size) &&
-                           read<std::int32_t>(words[3], 1, no_limit.count(), run.limit_s) &&
-                           read(words[4], 0, run.limit_s, run.runtime_s);
-        if (valid) {
-            history.add_run(*owner_, run);
+        std::tie(line, rest) = split_once(rest, '\n');
+        if (!add_line(line, saved)) {
+            return fail("this fathom-experience is damaged at line {}", number);
         }
-        return valid;
     }
+    return saved;
+}
 
-    History::Owner* owner_ = nullptr;
-};
+bool is_amount(double number) {
+    return number >= 0 && number <= 1e12;
+}
+
+bool is_possible(const SavedOwner& owner) {
+    constexpr double largest_log = 100;
+    return std::abs(owner.surprise.log_ratio) <= largest_log &&
+           is_amount(owner.surprise.weight_s) &&
+           std::ranges::all_of(owner.runs, [](const History::Run& run) {
+               return run.size >= 0 && run.size < INT64_MAX && run.limit_s >= 1 &&
+                      run.limit_s <= no_limit.count() && run.runtime_s >= 0 &&
+                      run.runtime_s <= run.limit_s;
+           });
+}
 
 } // namespace
 
 std::string Experience::save() const {
-    std::string text =
-        fmt::format("{} {}\nbound {} {}\n", format_name, format_version,
-                    bound_.state().peak.count(), bound_.state().typical_limit.count());
     std::vector<const std::pair<const std::uint64_t, History::Owner>*> entries;
     for (const auto& entry : forecaster_.history().owners()) {
         entries.push_back(&entry);
     }
     std::ranges::sort(entries, {}, [](const auto* entry) { return entry->second.updated; });
+    SavedExperience saved{.bound = bound_.state()};
     for (const auto* entry : entries) {
-        const auto& [id, owner] = *entry;
-        text +=
-            fmt::format("owner {} {} {}\n", id, owner.surprise.log_ratio, owner.surprise.weight_s);
-        for (const History::Run& run : owner.runs) {
-            text +=
-                fmt::format("run {} {} {} {}\n", run.kind, run.size, run.limit_s, run.runtime_s);
-        }
+        saved.owners.push_back({entry->first, entry->second.surprise, entry->second.runs});
     }
-    return text + "end\n";
+    return experience_format.write(saved);
 }
 
 Status Experience::load(std::string_view saved) {
-    auto [line, rest] = split_once(saved, '\n');
-    const auto [name, version] = split_once(line, ' ');
-    if (name != format_name || !parse_number<unsigned>(version)) {
-        return fail("this is not a scheduler's state: it does not begin with '{}'", format_name);
+    const auto read = read_any_version(saved);
+    if (!read) {
+        return failure_of(read);
     }
-    if (version != format_version) {
-        return fail("the scheduler's state has version {}, and this release reads version {}",
-                    *parse_number<unsigned>(version), format_version);
+    if (!is_amount(read->bound.peak.count()) || !is_amount(read->bound.typical_limit.count()) ||
+        read->owners.size() > History::most_owners ||
+        !std::ranges::all_of(read->owners, is_possible)) {
+        return fail("this fathom-experience has a value that cannot be");
     }
-    Loader loader;
-    for (std::size_t number = 2; rest != "end\n"; ++number) {
-        if (rest.empty()) {
-            return fail("the scheduler's state is cut short at line {}", number);
-        }
-        std::tie(line, rest) = split_once(rest, '\n');
-        if (line.size() > longest_line || !loader.read_line(split(line, " "))) {
-            return fail("the scheduler's state is damaged at line {}", number);
+    History history;
+    for (const SavedOwner& entry : read->owners) {
+        History::Owner& owner = history.owner_of(entry.id);
+        owner.surprise = entry.surprise;
+        for (const History::Run& run : entry.runs) {
+            history.add_run(owner, run);
         }
     }
-    forecaster_ = Forecaster(std::move(loader.history));
-    bound_ = WaitBound(loader.bound);
+    forecaster_ = Forecaster(std::move(history));
+    bound_ = WaitBound(read->bound);
     return {};
 }
 

@@ -7,6 +7,7 @@
 #include "common/files.hpp"
 
 #include <map>
+#include <span>
 
 namespace fathom::live {
 
@@ -18,5 +19,15 @@ Path ledger_path(const Path& state_folder);
 // An empty ledger has no file.
 Status write_ledger(const Path& state_folder, const Ledger& ledger);
 Result<Ledger> read_ledger(const Path& state_folder);
+
+// A job as an earlier slurmctld has saved it.
+struct SavedJob {
+    std::uint32_t id = 0;
+    std::uint32_t array_id = 0;
+    std::uint32_t priority = 0;
+};
+
+// The stock priorities of those that are lifted. `counts_down` is true of priority/basic.
+Ledger lifted_among(std::span<const SavedJob> jobs, const Ledger& ledger, bool counts_down);
 
 } // namespace fathom::live

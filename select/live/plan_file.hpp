@@ -1,7 +1,4 @@
 // The planner's dated account of its last pass, for sfathom queue, check and metrics.
-//
-// It is text: a line "fathom-plan 1", and then lines of tab-separated fields, the first of which
-// says what the line is. A reader skips lines and trailing fields that it does not know.
 #pragma once
 
 #include "common/error.hpp"
@@ -23,6 +20,7 @@ struct PlannedResource {
 };
 
 enum class Intent { start, reserve, wait };
+std::string_view name_of(Intent intent);
 
 // An eligible job. An array or a heterogeneous job is one.
 struct PlannedJob {
@@ -57,7 +55,7 @@ struct Plan {
     [[nodiscard]] bool is_current(Timestamp now) const { return now - date < Seconds(60); }
 };
 
-// Enough for five million jobs.
+// Enough for two million jobs.
 inline constexpr std::size_t plan_size_limit = std::size_t{256} << 20U;
 
 std::string format_plan(const Plan& plan);

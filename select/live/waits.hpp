@@ -2,6 +2,7 @@
 // here, and the thread that spools records reads.
 #pragma once
 
+#include "common/files.hpp"
 #include "common/record/schedule_note.hpp"
 #include "select/live/view.hpp"
 
@@ -9,6 +10,36 @@
 #include <unordered_map>
 
 namespace fathom::live {
+
+// The reason for a time in which no planner was watching.
+inline constexpr std::string_view unknown_reason = "Unknown";
+
+// The wait of one run of a job.
+struct Wait {
+    std::uint32_t id = 0;
+    Timestamp submit; // a requeued job has a new one, and so has a later job with the same id
+    std::vector<WaitSpell> spells;
+    std::string reason; // of the spell that is going on
+    Timestamp since;
+    std::optional<Seconds> predicted_runtime;
+    std::optional<Timestamp> advised_start;
+    Timestamp seen; // the end of time while it runs
+
+    void end_spell(Timestamp end);
+};
+
+// What outlasts a slurmctld.
+struct SavedWaits {
+    Timestamp observed;
+    bool is_final = false; // no note was taken after this
+    std::vector<Wait> pending;
+    std::vector<Wait> started;
+};
+
+Path waits_path(const Path& state_folder);
+Status write_waits(const Path& state_folder, const SavedWaits& waits);
+// Empty if there is no file.
+Result<SavedWaits> read_waits(const Path& state_folder);
 
 class Waits {
 public:
@@ -24,24 +55,29 @@ public:
     void observe(const View& view, std::span<const Sighting> pending);
 
     // The note of a run that has ended, without its mode and policy. It is then forgotten.
-    ScheduleNote take(std::uint32_t job_id, std::uint32_t array_id, Timestamp waited_until);
+    ScheduleNote take(std::uint32_t job_id, std::uint32_t array_id, Timestamp submit,
+                      Timestamp waited_until);
+
+    [[nodiscard]] SavedWaits save();
+    // Forgets all else.
+    void resume(SavedWaits saved, Timestamp now);
+    // Of a run that ended before that: whether its note is here, and none better has been taken.
+    [[nodiscard]] bool owes(std::uint32_t job_id, Timestamp submit);
 
 private:
-    struct Wait {
-        ScheduleNote note;
-        std::string reason; // of the spell that is going on
-        Timestamp since;
-        Timestamp seen; // the end of time while it runs
+    using Table = std::unordered_map<std::uint32_t, Wait>;
 
-        void end_spell(Timestamp end);
-    };
-
+    static Wait* find(Table& table, std::uint32_t job_id, Timestamp submit);
+    Wait first_wait(const JobView& job);
     void note_start(const JobView& job);
 
     std::mutex mutex_;
     // Apart, since a requeued job may wait again before the record of its last run is spooled.
-    std::unordered_map<std::uint32_t, Wait> pending_;
-    std::unordered_map<std::uint32_t, Wait> started_;
+    Table pending_;
+    Table started_;
+    Timestamp observed_;
+    Timestamp resumed_;
+    bool was_final_ = false;
     Timestamp tidied_;
 };
 

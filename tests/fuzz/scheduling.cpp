@@ -1,6 +1,7 @@
-// What replay and the planner read: traces, models, learned state, plans and the ledger.
+// What replay and the planner read: traces, models, learned state, plans, waits and the ledger.
 #include "select/live/ledger.hpp"
 #include "select/live/plan_file.hpp"
+#include "select/live/waits.hpp"
 #include "select/mrsch/model.hpp"
 #include "select/simulation/figures.hpp"
 #include "select/simulation/replay.hpp"
@@ -147,14 +148,37 @@ void read_ledger_file(std::string_view bytes) {
     }
 }
 
+void read_waits_file(std::string_view bytes) {
+    file_with(live::waits_path(""), bytes);
+    if (auto saved = live::read_waits(scratch_folder())) {
+        live::Waits waits;
+        waits.resume(std::move(*saved), now());
+        for (const live::Wait& wait : waits.save().pending) {
+            waits.take(wait.id, 0, wait.submit, now());
+        }
+        require(live::write_waits(scratch_folder(), waits.save()) &&
+                    live::read_waits(scratch_folder()),
+                "waits are written so that they can be read");
+    }
+}
+
+const ParserRegistration waits({"waits",
+                                [] { return Samples{fixture("live/fixtures/fathom_waits")}; },
+                                read_waits_file});
 const ParserRegistration model({"model", model_samples, read_model});
 const ParserRegistration learned({"learned-state",
-                                  [] { return Samples{fixture("plan/fixtures/experience-1")}; },
+                                  [] {
+                                      return Samples{fixture("plan/fixtures/experience-1"),
+                                                     fixture("live/fixtures/experience-2")};
+                                  },
                                   read_learned_state});
-const ParserRegistration plan({"plan", [] { return Samples{fixture("live/fixtures/plan-1")}; },
+const ParserRegistration plan({"plan", [] { return Samples{fixture("live/fixtures/plan-2")}; },
                                read_plan_text});
 const ParserRegistration ledger({"ledger",
-                                 [] { return Samples{fixture("live/fixtures/fathom_priorities")}; },
+                                 [] {
+                                     return Samples{fixture("live/fixtures/fathom_priorities"),
+                                                    fixture("live/fixtures/ledger-2")};
+                                 },
                                  read_ledger_file});
 
 } // namespace

@@ -134,17 +134,18 @@ TEST_CASE("a damaged state is refused by name, and changes nothing") {
     Experience experience({});
     const std::string good = version_one();
     REQUIRE(experience.load(good));
+    const std::string saved = experience.save();
     const auto refusal = [&](const std::string& text) {
         const Status loaded = experience.load(text);
         return loaded ? "" : loaded.error().message;
     };
     using fathom::test::contains;
-    CHECK_THAT(refusal(""), contains("not a scheduler's state"));
-    CHECK_THAT(refusal("fathom-experience 2\nend\n"), contains("version 2"));
+    CHECK_THAT(refusal(""), contains("no fathom-experience"));
+    CHECK_THAT(refusal(R"({"format":"fathom-experience","version":3})"), contains("version 3"));
     CHECK_THAT(refusal(good.substr(0, good.size() - 4)), contains("cut short"));
-    CHECK_THAT(refusal("fathom-experience 1\nbound nan 1\nend\n"), contains("line 2"));
+    CHECK_THAT(refusal("fathom-experience 1\nbound -1 1\nend\n"), contains("cannot be"));
     CHECK_THAT(refusal("fathom-experience 1\nrun 0 1 60 5\nend\n"), contains("line 2"));
-    CHECK(experience.save() == good);
+    CHECK(experience.save() == saved);
 }
 
 TEST_CASE("a mutated state is refused, or predicts within the limit") {

@@ -21,7 +21,7 @@ constexpr std::size_t jobs_per_call = 1000;
 struct PendingJob {
     std::set<std::uint32_t> priorities; // one for each partition
     std::string nice;
-    bool is_array = false;
+    std::uint32_t array_id = 0; // its own, if it is in no array
 };
 
 using Queue = std::map<std::uint32_t, PendingJob>;
@@ -43,7 +43,7 @@ Result<Queue> read_queue() {
                 PendingJob& job = queue[*id];
                 job.priorities.insert(*priority);
                 job.nice = fields.at(2);
-                job.is_array = fields.at(3) == fields.at(0);
+                job.array_id = parse_number<std::uint32_t>(fields.at(3)).value_or(0);
             }
         }
         return queue;
@@ -71,7 +71,7 @@ Status update(std::span<const std::uint32_t> jobs, const std::string& change) {
 Status recompute(const Queue& queue) {
     std::map<std::pair<bool, std::string>, std::vector<std::uint32_t>> groups;
     for (const auto& [id, job] : queue) {
-        groups[{!job.is_array, job.nice}].push_back(id);
+        groups[{job.array_id != id, job.nice}].push_back(id);
     }
     for (const auto& [group, jobs] : groups) {
         for (std::size_t first = 0; first < jobs.size(); first += jobs_per_call) {
@@ -95,12 +95,13 @@ Status restore_from_ledger(const Queue& queue, const Path& state_folder) {
     if (!ledger) {
         return failure_of(ledger);
     }
-    for (const auto& [id, stock] : *ledger) {
-        const auto job = queue.find(id);
-        if (job != queue.end() && *job->second.priorities.rbegin() > stock) {
-            if (auto done = update({&id, 1}, fmt::format("Priority={}", stock)); !done) {
-                return done;
-            }
+    std::vector<live::SavedJob> jobs;
+    for (const auto& [id, job] : queue) {
+        jobs.push_back({id, job.array_id, *job.priorities.rbegin()});
+    }
+    for (const auto& [id, stock] : live::lifted_among(jobs, *ledger, true)) {
+        if (auto done = update({&id, 1}, fmt::format("Priority={}", stock)); !done) {
+            return done;
         }
     }
     return live::write_ledger(state_folder, {});

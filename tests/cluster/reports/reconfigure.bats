@@ -26,7 +26,7 @@ set_private_data() {
 # files_naming_jobs USER: of those in the store that the user can read.
 files_naming_jobs() {
     cd "$store" && find boards plan -type f ! -name '.*' | sort |
-        { as_user "$1" xargs grep -lsE '(job:|^job.)471[12]\b' || true; } | paste -sd' '
+        { as_user "$1" xargs grep -lsE '(job:|"id":)471[12]\b' || true; } | paste -sd' '
 }
 
 @test "PrivateData in an included file closes and opens the plan and the boards" {

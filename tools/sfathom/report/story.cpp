@@ -54,6 +54,9 @@ std::string reason_for(const WaitSpell& spell) {
     if (reason == "Priority") {
         return length + " behind other jobs";
     }
+    if (reason == "Unknown") {
+        return length + " while the planner was not running";
+    }
     // Resources are spelled in lower case, and Slurm's own reasons are not.
     return length +
            (lowercase(reason.substr(0, 1)) == reason.substr(0, 1) ? " for " : " held by ") + reason;
