@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include <thread>
+#include <utility>
 
 namespace fathom::planner {
 namespace {
@@ -47,8 +48,12 @@ bool Complaint::unless(const Status& status) {
 void Worker::start(const char* name, Task task) {
     const std::scoped_lock lock(mutex_);
     stopping_ = false;
+    // A thread that is past its last step takes the task when it has finished.
+    if (!stepping_) {
+        next_ = std::move(task);
+    }
     if (!running_) {
-        std::thread thread([this, task = std::move(task)] { run(task); });
+        std::thread thread([this] { run(); });
         ::pthread_setname_np(thread.native_handle(), name);
         thread.detach();
         running_ = true;
@@ -64,6 +69,7 @@ void Worker::wake() {
 void Worker::stop() {
     std::unique_lock lock(mutex_);
     stopping_ = true;
+    next_.reset();
     changed_.notify_all();
     changed_.wait_for(lock, patience_at_exit, [&] { return !running_; });
 }
@@ -75,20 +81,28 @@ bool Worker::pause(std::chrono::nanoseconds last_step) {
     changed_.wait_for(lock, rest, [&] { return stopping_; });
     changed_.wait_for(lock, tick - rest, [&] { return stopping_ || woken_; });
     woken_ = false;
-    return !stopping_ && !slurm::is_stopping();
+    stepping_ = !stopping_ && !slurm::is_stopping();
+    return stepping_;
 }
 
-void Worker::run(const Task& task) {
-    Complaint complaint;
-    for (std::chrono::nanoseconds spent{}; pause(spent);) {
-        const auto before = thread_cpu_time();
-        complaint.unless(attempt(task.step));
-        spent = thread_cpu_time() - before;
-    }
-    complaint.unless(attempt(task.finish));
+std::optional<Worker::Task> Worker::take_task() {
     const std::scoped_lock lock(mutex_);
-    running_ = false;
+    running_ = next_.has_value();
+    stepping_ = running_;
     changed_.notify_all();
+    return std::exchange(next_, std::nullopt);
+}
+
+void Worker::run() {
+    while (const auto task = take_task()) {
+        Complaint complaint;
+        for (std::chrono::nanoseconds spent{}; pause(spent);) {
+            const auto before = thread_cpu_time();
+            complaint.unless(attempt(task->step));
+            spent = thread_cpu_time() - before;
+        }
+        complaint.unless(attempt(task->finish));
+    }
 }
 
 } // namespace fathom::planner

@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <optional>
 
 namespace fathom::planner {
 
@@ -28,7 +29,7 @@ public:
         std::function<void()> finish;
     };
 
-    // Does nothing while an earlier thread is running.
+    // Does nothing while an earlier task goes on.
     void start(const char* name, Task task);
 
     // Runs the next step soon.
@@ -38,12 +39,15 @@ public:
     void stop();
 
 private:
-    void run(const Task& task);
+    std::optional<Task> take_task();
+    void run();
     bool pause(std::chrono::nanoseconds last_step);
 
     std::mutex mutex_;
     std::condition_variable changed_;
-    bool running_ = false;
+    std::optional<Task> next_;
+    bool running_ = false;  // there is a thread
+    bool stepping_ = false; // its task will take another step
     bool woken_ = false;
     bool stopping_ = false;
 };
