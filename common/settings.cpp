@@ -78,7 +78,7 @@ constexpr Setting table[] = {
          return valid;
      }},
     {"fathom_partitions", "NAME[:NAME]...", "",
-     "The partitions whose queues Fathom orders. All of them by default.",
+     "The partitions whose queues Fathom orders, with colons or commas. All of them by default.",
      [](Settings& settings, std::string_view value) {
          const auto names = split(value, ":");
          settings.partitions.assign(names.begin(), names.end());
@@ -138,6 +138,14 @@ bool is_run_together(std::string_view word) {
     });
 }
 
+// A comma ends a setting, but Slurm's own lists of partitions have commas. A word of Slurm's that
+// is taken for a partition here does no harm, as there is none of that name.
+bool may_be_a_partition(std::string_view word) {
+    const std::string lower = lowercase(word);
+    return !lower.empty() && lower.find('=') == std::string::npos && !lower.starts_with("bf_") &&
+           !lower.starts_with("fathom_") && lower != "defer" && lower != "defer_batch";
+}
+
 } // namespace
 
 std::span<const Setting> setting_table() {
@@ -154,9 +162,17 @@ ParsedSettings parse_settings(std::string_view scheduler_parameters) {
         setting.apply(parsed.settings, setting.default_value);
     }
     std::set<std::string_view> retentions;
+    bool lists_partitions = false;
     for (const auto word : split(scheduler_parameters, ",")) {
+        if (lists_partitions && may_be_a_partition(trim(word))) {
+            const auto names = split(trim(word), ":");
+            parsed.settings.partitions.insert(parsed.settings.partitions.end(), names.begin(),
+                                              names.end());
+            continue;
+        }
         const auto [typed, value] = split_once(trim(word), '=');
         const std::string name = lowercase(trim(typed));
+        lists_partitions = name == "fathom_partitions" && !trim(value).empty();
         // Slurm would find its own after any separator, so an admin may well have used another.
         if (is_run_together(word)) {
             parsed.problems.push_back(fmt::format("'{}' needs a comma before each setting", word));

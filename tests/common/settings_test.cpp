@@ -31,6 +31,17 @@ TEST_CASE("settings are read in any letter case, among Slurm's own") {
     CHECK(parsed.settings.store == "/Data");
 }
 
+TEST_CASE("partitions may be listed with commas, as Slurm's own are") {
+    using Names = std::vector<std::string>;
+    const auto names_in = [](std::string_view words) {
+        return parse_settings(words).settings.partitions;
+    };
+    CHECK(names_in("fathom_partitions=cpu,gpu_long,a:b,fathom_mode=on,x") ==
+          Names{"cpu", "gpu_long", "a", "b"});
+    CHECK(names_in("fathom_partitions=cpu,bf_continue,x") == Names{"cpu"});
+    CHECK(names_in("fathom_partitions=,enable_user_top").empty());
+}
+
 TEST_CASE("a bad setting is named and leaves stock scheduling") {
     const std::string bad = GENERATE(
         "fathom_policy=fast", "fathom_max_wait=0", "fathom_store=here", "fathom_mod=on",

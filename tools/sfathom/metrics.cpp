@@ -51,10 +51,17 @@ std::string label(std::string_view name, std::string_view value) {
 
 void add_queue(Gauges& gauges, const Settings& settings) {
     const auto plan = live::read_plan_summary(settings.store);
-    const bool is_up = plan && plan->is_current(now()) && !plan->has_stopped;
-    gauges.add("planner_up", "Whether the planner in slurmctld has been heard from lately.", is_up);
-    if (!is_up) {
+    const bool is_heard = plan && plan->is_current(now()) && !plan->has_stopped;
+    const bool is_up = is_heard && plan->problem.empty();
+    gauges.add("planner_up",
+               "Whether the planner in slurmctld has been heard from lately, with no problem.",
+               is_up);
+    if (!is_heard) {
         return;
+    }
+    for (const Mode mode : {Mode::off, Mode::advise, Mode::on}) {
+        gauges.add("planner_mode", "The mode in effect, which is off while there is a problem.",
+                   name_of(mode) == (is_up ? plan->mode : "off"), label("mode", name_of(mode)));
     }
     for (const auto& [state, count] :
          {std::pair("pending", plan->pending), std::pair("eligible", plan->eligible),

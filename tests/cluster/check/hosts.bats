@@ -71,6 +71,20 @@ install_base() {
     [[ $output == *"fathom_partitions names 'absent'"*"Run scontrol reconfigure"* ]]
 }
 
+@test "check says where the planner acts, and names a fathom.conf and a short bf_window" {
+    scontrol create PartitionName=week Nodes=ALL MaxTime=7-0
+    scontrol create PartitionName=day Nodes=ALL MaxTime=1-0
+    sed -i 's/^SchedulerParameters=.*/&,fathom_partitions=day,week,enable_user_top/' "$SLURM_CONF"
+    echo fathom_mode=advise >fathom.conf
+    run -0 sfathom check
+    [[ $output == *"confines the planner to day, week"*"partition week"*"bf_window=10080"* ]]
+    [[ $output == *"$PWD/fathom.conf has no effect"* && $output != *"names '"* ]]
+    sed -i s/,week// "$SLURM_CONF"
+    [[ $(sfathom check) != *bf_window* ]]
+    scontrol delete PartitionName=week
+    scontrol delete PartitionName=day
+}
+
 @test "a PMIx plugin that cannot load its library is noticed" {
     pmix=$(realpath "$(pkg-config --variable=libdir pmix)/libpmix.so")
     [[ $(sfathom check) == *"srun has --mpi=pmix"* ]]

@@ -1,5 +1,6 @@
 // sfathom check: is the select plugin live in slurmctld, and does Slurm's setup let it work?
 #include "common/installation.hpp"
+#include "common/process.hpp"
 #include "common/text.hpp"
 #include "select/live/plan_store.hpp"
 #include "tools/sfathom/checks/check.hpp"
@@ -97,16 +98,106 @@ Finding check_planner(const Site& site, const RunningConf& running) {
                         plan->slurm_release, plan->mode, plan->policy)};
 }
 
-void check_partitions(const Site& site, std::vector<Finding>& findings) {
+// The word's value in slurmctld's SchedulerParameters.
+std::optional<std::int64_t> parameter(const RunningConf& running, std::string_view name) {
+    for (const std::string_view word : split(running.value_of("SchedulerParameters"), ", ")) {
+        if (const auto [key, value] = split_once(word, '='); equal_ignoring_case(key, name)) {
+            return parse_number<std::int64_t>(value);
+        }
+    }
+    return std::nullopt;
+}
+
+// By name. One with no limit has the longest that there is.
+Result<std::map<std::string, Seconds>> partition_limits() {
+    return output_of({"scontrol", "--all", "--oneliner", "show", "partitions"})
+        .map([](const std::string& text) {
+            std::map<std::string, Seconds> limits;
+            for (const std::string_view row : split(text, "\n")) {
+                const ConfLine line = parse_conf_line("", row);
+                if (const auto name = line.find("PartitionName")) {
+                    limits.emplace(
+                        *name,
+                        parse_duration(line.find("MaxTime").value_or("")).value_or(Seconds::max()));
+                }
+            }
+            return limits;
+        });
+}
+
+// The planner leaves it to backfill to keep nodes for a blocked job, which it does only if they
+// come free within its window.
+void check_window(const Site& site, const RunningConf& running,
+                  const std::map<std::string, Seconds>& limits, std::vector<Finding>& findings) {
+    constexpr std::chrono::minutes widest = std::chrono::days(30);
+    const std::chrono::minutes window(std::clamp<std::int64_t>(
+        parameter(running, "bf_window").value_or(1440), 0, widest.count()));
+    const auto longest =
+        std::ranges::max_element(limits, {}, [](const auto& entry) { return entry.second; });
+    if (longest == limits.end() || window >= std::min<Seconds>(longest->second, widest)) {
+        return;
+    }
+    const bool is_unlimited = longest->second == Seconds::max();
+    const auto wanted =
+        std::chrono::ceil<std::chrono::minutes>(std::min<Seconds>(longest->second, widest));
+    findings.push_back(
+        {Verdict::warning,
+         fmt::format("bf_window is {} minutes, but jobs in partition {} may run {}, so a large job "
+                     "can starve",
+                     window.count(), longest->first,
+                     is_unlimited ? "for ever" : "for " + format_duration(longest->second)),
+         change(site, "SchedulerParameters",
+                fmt::format("SchedulerParameters=bf_window={},...", wanted.count())) +
+             (is_unlimited ? ", or give the partition a MaxTime" : "")});
+}
+
+void check_partitions(const Site& site, const RunningConf& running,
+                      std::vector<Finding>& findings) {
+    auto limits = partition_limits();
+    if (!limits) {
+        findings.push_back({Verdict::warning, limits.error().message});
+        return;
+    }
+    const auto words = split(site.conf.value_of("SchedulerParameters"), ", ");
+    std::map<std::string, Seconds> managed;
     for (const std::string& name : site.settings.partitions) {
-        if (std::ranges::none_of(site.conf.lines, [&](const ConfLine& line) {
-                return line.find("PartitionName") == name;
-            })) {
+        const bool may_be_slurms =
+            name.find('_') != std::string::npos && std::ranges::count(words, name) > 0;
+        if (const auto known = limits->find(name); known != limits->end()) {
+            managed.insert(*known);
+        } else if (!may_be_slurms) {
             findings.push_back(
                 {Verdict::warning,
-                 fmt::format("fathom_partitions names '{}', which slurm.conf lacks", name),
+                 fmt::format("fathom_partitions names '{}', which is no partition", name),
                  "Change " + site.conf.line_of("SchedulerParameters")->place});
         }
+    }
+    if (!managed.empty()) {
+        std::string names;
+        for (const auto& [name, limit] : managed) {
+            names += (names.empty() ? "" : ", ") + name;
+        }
+        findings.push_back({Verdict::good, "fathom_partitions confines the planner to " + names});
+    }
+    if (site.settings.mode == Mode::on) {
+        check_window(site, running, site.settings.partitions.empty() ? *limits : managed, findings);
+    }
+}
+
+// The manual's page has that name.
+void check_stray_file(const Site& site, std::vector<Finding>& findings) {
+    const Path stray = site.conf.path.parent_path() / "fathom.conf";
+    if (std::error_code ignored;
+        std::filesystem::exists(stray, ignored) &&
+        std::ranges::none_of(site.conf.lines, [&](const ConfLine& line) {
+            return Path(line.place.substr(0, line.place.rfind(':'))).filename() ==
+                       stray.filename() &&
+                   line.starts_with("SchedulerParameters");
+        })) {
+        findings.push_back(
+            {Verdict::warning, fmt::format("{} has no effect", stray.native()),
+             fmt::format("Make its settings words of SchedulerParameters in {}, and remove it",
+                         site.conf.path.native())});
     }
 }
 
@@ -117,6 +208,9 @@ void check_scheduler(const Site& site, const RunningConf& running, std::vector<F
     if (running.value_of("SchedulerType") != "sched/backfill") {
         findings.push_back({Verdict::warning, "Fathom relies on Slurm's backfill scheduler",
                             change(site, "SchedulerType", "SchedulerType=sched/backfill")});
+    } else if (parameter(running, "bf_interval") == -1) {
+        findings.push_back({Verdict::warning, "Fathom relies on Slurm's backfill scheduler",
+                            "Take bf_interval=-1 out of SchedulerParameters"});
     }
     if (has("PreemptMode", "within")) {
         findings.push_back({Verdict::warning, "under PreemptMode=WITHIN Fathom changes no order"});
@@ -148,14 +242,18 @@ std::vector<Finding> check_select(const Site& site) {
         return {{Verdict::broken, running.error().message, "Start slurmctld"}};
     }
     std::vector findings{check_planner(site, *running)};
-    check_partitions(site, findings);
+    check_partitions(site, *running, findings);
     if (site.settings.mode != Mode::off) {
         check_scheduler(site, *running, findings);
     }
     return findings;
 }
 
-const CheckRegistration registration({"select", check_select});
+const CheckRegistration registration({"select", [](const Site& site) {
+                                          std::vector<Finding> findings = check_select(site);
+                                          check_stray_file(site, findings);
+                                          return findings;
+                                      }});
 
 } // namespace
 } // namespace fathom::cli
