@@ -2,6 +2,7 @@
 #include "plugins/select/allocation_hook.hpp"
 #include "plugins/select/planning.hpp"
 #include "plugins/select/recorder.hpp"
+#include "plugins/slurm/job_updates.hpp"
 
 #include <unistd.h>
 
@@ -15,6 +16,7 @@ struct Core {
     planner::Shared shared;
     planner::Worker planning;
     planner::Worker recording;
+    std::atomic<bool> follows_waits = false;
 };
 
 Core& core() {
@@ -40,12 +42,25 @@ std::shared_ptr<const planner::Setup> read_setup() {
     return std::make_shared<const planner::Setup>(std::move(setup));
 }
 
+// After a start, a takeover, or a time in mode off.
+void resume_waits(const planner::Setup& setup) {
+    const bool follows = setup.settings.mode != Mode::off;
+    if (!core().follows_waits.exchange(follows) && follows) {
+        auto saved = live::read_waits(setup.slurm.state_folder);
+        if (!saved) {
+            log_error("the reasons for earlier waits are lost: " + saved.error().message);
+        }
+        core().shared.waits.resume(std::move(saved).value_or(live::SavedWaits()), now());
+    }
+}
+
 } // namespace
 
 void on_configured() {
     // The nodes may have been renumbered.
     core().shared.placer.install(nullptr);
     const auto setup = read_setup();
+    resume_waits(*setup);
     if (core().shared.setup.exchange(setup) == nullptr) {
         // slurmctld exits without calling a plugin's fini().
         (void)std::atexit(on_stopping);
@@ -53,6 +68,7 @@ void on_configured() {
     // A planner can stall before its first pass too.
     if (setup->settings.mode == Mode::on) {
         core().shared.planned = now();
+        guard_job_updates(core().shared.priorities);
     }
     start<planner::Recorder>(core().recording, "fathom-record");
     start<planner::Planning>(core().planning, "fathom-plan");
@@ -70,6 +86,11 @@ void on_possibility_test(const JobTest& test) {
 }
 
 bool on_job_test(const JobTest& test, const std::function<bool()>& stock) {
+    // It gets its turn in the next cycle, for what it is now.
+    if (test.purpose == JobTest::Purpose::backfill &&
+        core().shared.priorities.has_void_lift(*test.job)) {
+        return false;
+    }
     const auto place = [&] { return core().shared.placer.choose(test, stock); };
     if (!planner::choose_through(planner::allocation_hooks(), test, std::ref(place))) {
         return false;
@@ -94,6 +115,7 @@ void on_stopping() {
     }
     core().planning.stop();
     core().recording.stop();
+    core().follows_waits = false;
 }
 
 void on_job_start(job_record* job) {

@@ -74,18 +74,27 @@ void Planning::configure(std::shared_ptr<const Setup> setup) {
 }
 
 Status Planning::enter_in_ledger(std::span<const live::Lift> lifts) {
-    const auto is_entered = [&](const live::Lift& lift) {
-        const auto entry = ledger_.find(lift.job_id);
-        return entry != ledger_.end() && entry->second == lift.stock;
+    live::Ledger news;
+    const auto note = [&](std::uint32_t job_id, std::uint32_t stock, bool is_lifted) {
+        const auto entry = ledger_.find(job_id);
+        if (entry != ledger_.end() ? entry->second != stock && planner_->may_lift(job_id)
+                                   : is_lifted) {
+            news[job_id] = stock;
+        }
     };
-    if (std::ranges::all_of(lifts, is_entered)) {
+    // Otherwise a restart would take what scontrol top has since given a job for a lift.
+    for (const live::JobView& job : view_.pending.jobs) {
+        note(job.id, job.priority, false);
+    }
+    for (const live::Lift& lift : lifts) {
+        note(lift.job_id, lift.stock, true);
+    }
+    if (news.empty()) {
         return {};
     }
-    live::Ledger ledger = ledger_;
-    std::erase_if(ledger, [&](const auto& entry) { return !planner_->may_lift(entry.first); });
-    for (const live::Lift& lift : lifts) {
-        ledger[lift.job_id] = lift.stock;
-    }
+    live::Ledger ledger = std::move(news);
+    std::ranges::copy_if(ledger_, std::inserter(ledger, ledger.end()),
+                         [&](const auto& entry) { return planner_->may_lift(entry.first); });
     return live::write_ledger(setup_->slurm.state_folder, ledger).map([&] {
         ledger_ = std::move(ledger);
     });

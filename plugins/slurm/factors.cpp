@@ -2,6 +2,7 @@
 #include "plugins/slurm/factors.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "plugins/slurm/internals.hpp"
@@ -112,8 +113,11 @@ std::optional<std::uint32_t> highest_of_several_qos(const job_record& job, std::
 }
 
 bool is_liftable(const job_record& job) {
+    // A sibling cluster may be sent the job's priority, and keeps it as an admin's.
+    const bool has_siblings =
+        job.fed_details != nullptr && std::popcount(job.fed_details->siblings_viable) > 1;
     // Nothing could take a lift out of the priorities by partition again if they only increase.
-    return job.direct_set_prio == 0 && several_qos_of(job) == nullptr &&
+    return job.direct_set_prio == 0 && !has_siblings && several_qos_of(job) == nullptr &&
            !(priorities_by_partition(job) != nullptr && only_increases());
 }
 

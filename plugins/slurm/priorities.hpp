@@ -4,10 +4,12 @@
 // and whenever priority/multifactor recomputes a job, the lift is gone without trace.
 #pragma once
 
+#include "plugins/slurm/top_jobs.hpp"
 #include "select/live/ledger.hpp"
 #include "select/live/view.hpp"
 
 #include <unordered_map>
+#include <unordered_set>
 
 struct job_record;
 
@@ -19,9 +21,12 @@ public:
     static bool are_sticky();
 
     // Reading the queue, under the read lock: begin(), and then stock_of() for each pending job
-    // that has_lifted(), at least.
+    // that is new or that has_lifted(), at least.
     void begin();
-    [[nodiscard]] bool has_lifted(std::uint32_t job_id) const { return entries_.contains(job_id); }
+    // It is also true of a job that a request has changed.
+    [[nodiscard]] bool has_lifted(std::uint32_t job_id) const {
+        return entries_.contains(job_id) || to_read_.contains(job_id);
+    }
     // What stock Slurm has in place of `current`, the pending job's priority in this partition.
     std::uint32_t stock_of(const job_record& job, const char* partition, std::uint32_t current);
 
@@ -38,26 +43,52 @@ public:
     // Undoes what an earlier slurmctld left behind.
     static void restore(const live::Ledger& ledger);
 
+    // A request may change the job. It meets the stock priority, and the job gets no lift until
+    // the planner has seen the outcome. The lock may be released between the two calls.
+    void begin_change(job_record& job);
+    void end_change(std::uint32_t job_id);
+    // Whether the backfill scheduler comes with a lift that the job had before it was changed.
+    [[nodiscard]] bool has_void_lift(job_record& job) const;
+
+    TopJobs& top_jobs() { return top_jobs_; }
+
 private:
-    // Outlasts its lift: the backfill scheduler copies the queue, yields its locks, and later
-    // writes the priorities that it copied back into the jobs.
     struct Place {
         std::string partition;
         std::uint32_t stock = 0;
-        std::uint32_t nice = 0;
-        std::uint32_t last_lift = 0;
-        bool lifted = false;
+        std::uint32_t lift = 0;
     };
-    using Entry = std::vector<Place>;
+
+    // Outlasts its lift: the backfill scheduler copies the queue, yields its locks, and later
+    // writes the priorities that it copied back into the jobs.
+    struct Entry {
+        std::uint32_t stock = 0; // these two of a job with one priority
+        std::uint32_t lift = 0;
+        std::vector<Place> places; // the lifts of a job with a priority for each partition
+        std::uint32_t nice = 0;
+        Timestamp last_lifted;
+        Timestamp changed;
+        bool is_accounted = false; // slurmdbd may have been told of a lift
+        bool is_spent = false;
+
+        [[nodiscard]] bool is_lifted() const { return lift != 0 || !places.empty(); }
+        bool follow(const job_record& job);
+        void put_back(job_record& job);
+        void write_stock(job_record& job);
+    };
 
     Entry* entry_of(const job_record& job);
-    static void put_back(job_record& job, Place& place);
     void lift(job_record& job, const std::string& partition, std::uint32_t priority);
 
     std::unordered_map<std::uint32_t, Entry> entries_;
     std::vector<live::Lift> applied_;
-    std::vector<std::uint32_t> astray_; // jobs whose priority is not what was last written
-    bool is_disturbed_ = false; // a lift was taken back, perhaps from an array that has more tasks
+    bool is_disturbed_ = false; // some priority is not what was last applied
+
+    std::unordered_multiset<std::uint32_t> changing_;
+    std::unordered_set<std::uint32_t> changed_; // since the last reading
+    std::unordered_set<std::uint32_t> to_read_; // in this one
+    Timestamp read_;
+    TopJobs top_jobs_;
 };
 
 } // namespace fathom::slurm

@@ -57,6 +57,7 @@ void free_step(void* item) {
 }
 
 // Since 25.05 a select plugin hears nothing of steps, so the job gets a list of them that tells.
+// That holds in mode off too, which keeps records, and those have the ends of steps from here.
 void watch_steps(job_record_t& job) {
     xlist* steps = list_create(free_step);
     while (void* step = job.step_list != nullptr ? list_pop(job.step_list) : nullptr) {

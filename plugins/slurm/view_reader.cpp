@@ -169,6 +169,7 @@ void ViewReader::read_pending(job_record& job, live::View& view) {
         copy.obstacle = is_open ? obstacle : reason_name(WAIT_PART_DOWN);
         copy.priority = highest.value_or(priorities_.stock_of(job, partition.name, priority));
         copy.standing = standing_of(job, {partition});
+        copy.standing.parts[live::Standing::nice] -= priorities_.top_jobs().extra_nice(job);
         copy.pinned = copy.pinned || holds_up;
         copy.refused = job.state_reason != WAIT_NO_REASON && job.state_reason != WAIT_PRIORITY &&
                        job.state_reason != WAIT_BURST_BUFFER_STAGING;
