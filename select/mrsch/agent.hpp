@@ -1,5 +1,5 @@
-// One pass of the MRSch agent: it takes the best job of a window until one does not fit, reserves
-// for that one, and backfills.
+// One pass of the MRSch agent. In each tier, from the highest down, it takes the best job of a
+// window until one does not fit, reserves for that one, and backfills.
 #pragma once
 
 #include "select/backfiller.hpp"
@@ -25,30 +25,45 @@ public:
 
     explicit Agent(const Network& network) : network_(network) {}
 
-    // Jobs in `first` are started or reserved for before the agent chooses any.
+    // Each job in `first` is started or reserved for before the agent chooses any of its tier.
     void decide(const Snapshot& snapshot, const Knowledge& knowledge, Decision& decision,
-                std::span<const QueueIndex> first = {}, const Coach& coach = {});
+                std::span<const JobId> first = {}, const Coach& coach = {});
 
     // Valid during a choice.
     [[nodiscard]] const Scale& scale() const { return senses_.scale(); }
+    [[nodiscard]] std::span<const JobId> taken() const { return taken_; }
 
 private:
+    // A job, or the tasks of an array that are not in the order yet. They share one seat in the
+    // window.
+    struct Tasks {
+        const Job* job = nullptr;
+        QueueIndex first = 0;
+        QueueIndex end = 0;
+
+        [[nodiscard]] bool empty() const { return first == end; }
+    };
+
+    using Line = std::span<Tasks>;
     using Length = std::pair<double, std::size_t>; // and a place in the line
 
-    void bring_shortest_forward(std::span<QueueIndex> jobs);
     void line_up();
-    void take(QueueIndex index);
+    void bring_shortest_forward(Line jobs);
+    void enter(Line tier);
+    bool take(Tasks& tasks);
     bool anything_can_start();
-    bool passes_by(QueueIndex index);
-    void fill_window(std::size_t& cursor, bool backfilling);
+    bool passes_by(Tasks& tasks);
+    void fill_window(Line& unseen, bool backfilling);
     void value_window();
-    void choose_all(const Coach& coach);
-    void order_the_rest();
-    [[nodiscard]] std::int32_t tier_of(QueueIndex index) const {
-        return snapshot_->pending[index]->tier;
+    void choose_all(Line tier, const Coach& coach);
+    void leave_waiting(Tasks& tasks);
+    void order_the_rest(Line tier);
+    [[nodiscard]] bool wants_order() const {
+        return decision_->order.size() - decision_->starts.size() < snapshot_->order_depth;
     }
-    [[nodiscard]] bool wants_order() const { return snapshot_->order_depth > 0; }
-    [[nodiscard]] bool is_overdue(QueueIndex index) const;
+    [[nodiscard]] bool is_overdue(const Tasks& tasks) const {
+        return snapshot_->now - tasks.job->eligible >= knowledge_->max_wait;
+    }
 
     const Network& network_;
     const Snapshot* snapshot_ = nullptr;
@@ -57,10 +72,13 @@ private:
     Backfiller backfiller_;
     Senses senses_;
     Window window_;
-    std::vector<QueueIndex> line_; // by tier, the overdue first, and else in the queue's order
+    std::vector<Tasks*> seated_; // in the window
+    std::vector<Tasks> line_;    // by tier, the overdue first, and else in the queue's order
+    Line startable_;             // no job of the line before these can start
     std::vector<Length> lengths_;
-    std::vector<bool> taken_;
-    QueueIndex first_startable_ = 0;
+    std::vector<std::size_t> seats_;
+    std::vector<JobId> taken_;
+    bool is_backfilling_ = false; // in this tier
 };
 
 } // namespace fathom::select::mrsch

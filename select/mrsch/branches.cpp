@@ -1,8 +1,7 @@
 #include "select/mrsch/branches.hpp"
 
-#include "select/simulation/replay.hpp"
-
 #include <algorithm>
+#include <unordered_map>
 
 namespace fathom::select::mrsch {
 namespace {
@@ -10,183 +9,128 @@ namespace {
 // Bounds the cost of a branch on a busy machine, where it then looks less far ahead.
 constexpr std::size_t most_arrivals = 80;
 
-// The jobs around a fork, as a workload of their own. One that is running at the fork arrives
-// when it started, so that the replay engine rebuilds the machine's state by itself.
-struct Stretch {
-    explicit Stretch(const Fork& fork);
-
-    Workload workload;
-    std::vector<Forecast> forecasts;
-    std::vector<bool> was_running;
-    Timestamp begin;
-    Timestamp end;
-};
-
-Stretch::Stretch(const Fork& fork)
-    : begin(fork.snapshot.now),
-      end(begin + std::chrono::ceil<Seconds>(fork.scale.typical_limit * offsets.back())) {
-    // A job that ends as it starts makes the engine ask for a pass at the very time of the fork.
-    const PastJob alarm;
-    std::vector<std::tuple<Timestamp, const PastJob*, bool>> arrivals{{begin, &alarm, true}};
+Timestamp end_of_branches(const Fork& fork) {
+    const Timestamp now = fork.snapshot.now;
+    const Timestamp end =
+        now + std::chrono::ceil<Seconds>(fork.scale.typical_limit * offsets.back());
     const std::vector<PastJob>& all = fork.workload.jobs;
-    for (const RunningJob& running : fork.snapshot.running) {
-        arrivals.emplace_back(running.start, &all[running.job->id], true);
-    }
-    for (const Job* job : fork.snapshot.pending) {
-        arrivals.emplace_back(job->eligible, &all[job->id], false);
-    }
     const auto arrival_of = [](const PastJob& past) { return past.job.eligible; };
-    const std::span later(std::ranges::upper_bound(all, begin, {}, arrival_of), all.end());
-    if (later.size() > most_arrivals) {
-        end = std::min(end, arrival_of(later[most_arrivals]));
-    }
-    for (auto next = later.begin(); next != later.end() && arrival_of(*next) < end; ++next) {
-        arrivals.emplace_back(arrival_of(*next), &*next, false);
-    }
-    std::ranges::stable_sort(arrivals, {}, [](const auto& entry) { return std::get<0>(entry); });
-
-    workload.site.resources = fork.workload.site.resources;
-    for (const auto& [arrival, past, running] : arrivals) {
-        Job& job = workload.jobs.emplace_back(PastJob{past->job, past->runtime, {}}).job;
-        job.id = forecasts.size();
-        job.eligible = arrival;
-        forecasts.push_back(running ? Forecast() : fork.knowledge.forecast(past->job));
-        was_running.push_back(running);
-    }
+    const std::span later(std::ranges::upper_bound(all, now, {}, arrival_of), all.end());
+    return later.size() > most_arrivals ? std::min(end, arrival_of(later[most_arrivals])) : end;
 }
 
-// Repeats history up to the fork, takes one job there, and leaves the rest to the agent.
+// Takes one job at the fork, leaves the rest to the agent, and measures what comes of it.
 class Branch final : public Policy {
 public:
-    Branch(const Fork& fork, const Stretch& stretch, QueueIndex job, const Network& network)
-        : stretch_(stretch), agent_(network),
-          first_(fork.so_far.order), knowledge_{[&](const Job& asked) -> const Forecast& {
-                                                    return stretch.forecasts[asked.id];
-                                                },
-                                                fork.knowledge.max_wait} {
-        first_.push_back(job);
+    Branch(const Fork& fork, JobId chosen, const Network& network)
+        : fork_(fork), agent_(network), first_(fork.taken.begin(), fork.taken.end()) {
+        first_.push_back(chosen);
     }
 
     void decide(const Snapshot& snapshot, Decision& decision) override {
-        if (snapshot.now <= stretch_.begin && restart_running(snapshot, decision)) {
-            return;
+        // Only starts are measured, so the jobs that wait need no order.
+        Snapshot shallow = snapshot;
+        shallow.order_depth = 0;
+        agent_.decide(shallow, fork_.knowledge, decision, first_);
+        // A blocked job keeps its reservation until it starts, or choosing it would hardly matter.
+        first_.erase(first_.begin(), first_.end() - 1);
+
+        if (!scale_) {
+            scale_ = agent_.scale();
+            for (const RunningJob& running : snapshot.running) {
+                note(*running.job);
+            }
         }
-        if (snapshot.now > stretch_.end) {
-            drain(snapshot, decision);
-        } else if (snapshot.now >= stretch_.begin) {
-            follow(snapshot, decision);
+        for (const Job* job : snapshot.pending) {
+            note(*job);
         }
+    }
+
+    Future follow() {
+        const Timestamp now = fork_.snapshot.now;
+        const Timestamp end = end_of_branches(fork_);
+        const RealSeconds unit = RealSeconds(end - now) / offsets.back();
+        std::array<Measurement, offsets.size()> means{};
+        fork_.brancher(*this, end, [&](const simulation::Spell& spell) {
+            const Measurement measurement = measure(spell);
+            for (std::size_t offset = 0; offset < offsets.size(); ++offset) {
+                const auto part_until = [&](Timestamp time) {
+                    return std::min(static_cast<float>((time - now) / unit) / offsets[offset],
+                                    1.0F);
+                };
+                const float part = part_until(spell.end) - part_until(spell.begin);
+                for (std::size_t index = 0; index < measurement_size; ++index) {
+                    means[offset][index] += part * measurement[index];
+                }
+            }
+        });
+
+        std::vector<const PastJob*> waiting;
+        for (const Job* job : fork_.snapshot.pending) {
+            waiting.push_back(&fork_.workload.jobs[job->id]);
+        }
+        const Measurement present = measure({now, now, fork_.snapshot.running, waiting});
+        Future future{};
+        auto* next = future.begin();
+        for (const Measurement& mean : means) {
+            next = std::ranges::transform(mean, present, next, std::minus<>()).out;
+        }
+        return future;
     }
 
 private:
-    bool restart_running(const Snapshot& snapshot, Decision& decision) const {
-        for (auto index = static_cast<QueueIndex>(snapshot.pending.size());
-             index > 0 && snapshot.pending[index - 1]->eligible == snapshot.now; --index) {
-            if (stretch_.was_running[snapshot.pending[index - 1]->id]) {
-                decision.starts.push_back(index - 1);
+    using Shares = std::array<float, slots>;
+
+    // The network knows the planner's pools, not the site's resources, and only a snapshot tells
+    // what a job takes of those. Pools that are added after the fork have no slot.
+    void note(const Job& job) {
+        const auto [known, is_new] = shares_.try_emplace(job.id);
+        for (const Need& need : is_new ? std::span(job.demand) : std::span<const Need>()) {
+            if (need.resource < scale_->slot.size()) {
+                known->second[scale_->slot[need.resource]] += utilisation_gain *
+                                                              static_cast<float>(need.amount) *
+                                                              scale_->slot_share[need.resource];
             }
         }
-        return !decision.starts.empty();
     }
 
-    // A blocked job keeps its reservation until it starts, or choosing it would hardly matter.
-    void follow(const Snapshot& snapshot, Decision& decision) {
-        if (chosen_ == nullptr) {
-            chosen_ = snapshot.pending[first_.back()];
-        } else if (!first_.empty()) {
-            const auto place = std::ranges::find(snapshot.pending, chosen_);
-            first_.assign(place == snapshot.pending.end() ? 0 : 1,
-                          static_cast<QueueIndex>(place - snapshot.pending.begin()));
+    [[nodiscard]] Measurement measure(const simulation::Spell& spell) const {
+        Measurement measurement{};
+        for (const RunningJob& running : spell.running) {
+            if (const auto known = shares_.find(running.job->id); known != shares_.end()) {
+                std::ranges::transform(known->second, measurement, measurement.begin(),
+                                       std::plus<>());
+            }
         }
-        agent_.decide(snapshot, knowledge_, decision, first_);
-    }
-
-    // Nothing after the end is measured, so the cheapest way to finish will do.
-    void drain(const Snapshot& snapshot, Decision& decision) {
-        backfiller_.begin(snapshot, decision);
-        for (QueueIndex index = 0; index < snapshot.pending.size(); ++index) {
-            backfiller_.try_start(index);
+        const Timestamp middle = spell.begin + (spell.end - spell.begin) / 2;
+        for (const PastJob* past : spell.waiting) {
+            const Burden burden = burden_of(
+                static_cast<float>(dominant_share(past->job.demand, fork_.workload.site.resources)),
+                static_cast<float>(past->runtime / fork_.scale.typical_limit),
+                static_cast<float>((middle - past->job.eligible) / fork_.knowledge.max_wait));
+            for (std::size_t sum = 0; sum < burden.size(); ++sum) {
+                measurement[slots + sum] += burden[sum] / fork_.scale.queue;
+            }
         }
+        return measurement;
     }
 
-    const Stretch& stretch_;
+    const Fork& fork_;
     Agent agent_;
-    Backfiller backfiller_;
-    std::vector<QueueIndex> first_;
-    const Job* chosen_ = nullptr;
-    Knowledge knowledge_;
+    std::vector<JobId> first_;
+    std::optional<Scale> scale_; // at the fork, for the pools as this branch's planner numbers them
+    std::unordered_map<JobId, Shares> shares_;
 };
-
-// The mean of each measurement over the first `span` of the stretch.
-Measurement mean_over(double span, const Fork& fork, const Stretch& stretch,
-                      const simulation::Schedule& schedule) {
-    const auto since_fork = [&](Timestamp time) {
-        return RealSeconds(time - stretch.begin).count();
-    };
-    const double max_wait = fork.knowledge.max_wait.count();
-    Measurement mean{};
-    for (const PastJob& past : stretch.workload.jobs) {
-        const double arrival = since_fork(past.job.eligible);
-        const double arrived = std::clamp(arrival, 0.0, span);
-        const double started = std::clamp(since_fork(schedule[past.job.id]), 0.0, span);
-        const double ended =
-            std::clamp(since_fork(schedule[past.job.id] + past.runtime), 0.0, span);
-        const auto running = static_cast<float>((ended - started) / span);
-        for (const Need& need : past.job.demand) {
-            mean[fork.scale.slot[need.resource]] +=
-                running * static_cast<float>(need.amount) * fork.scale.slot_share[need.resource];
-        }
-        const auto waiting = static_cast<float>((started - arrived) / span) / fork.scale.queue;
-        const Burden burden = burden_of(
-            static_cast<float>(dominant_share(past.job.demand, stretch.workload.site.resources)),
-            static_cast<float>(past.runtime / fork.scale.typical_limit),
-            static_cast<float>(((arrived + started) / 2 - arrival) / max_wait));
-        for (std::size_t sum = 0; sum < burden.size(); ++sum) {
-            mean[slots + sum] += waiting * burden[sum];
-        }
-    }
-    for (std::size_t slot = 0; slot < slots; ++slot) {
-        mean[slot] *= utilisation_gain;
-    }
-    return mean;
-}
-
-Future future_of(const Measurement& present, const Fork& fork, const Stretch& stretch,
-                 const simulation::Schedule& schedule) {
-    const double unit = RealSeconds(stretch.end - stretch.begin).count() / offsets.back();
-    Future future{};
-    auto* next = future.begin();
-    for (const float offset : offsets) {
-        const Measurement mean = mean_over(unit * offset, fork, stretch, schedule);
-        next = std::ranges::transform(mean, present, next, std::minus<>()).out;
-    }
-    return future;
-}
-
-// The measurements at the fork: their means over a second in which nothing starts.
-Measurement present_of(const Fork& fork, const Stretch& stretch) {
-    simulation::Schedule frozen;
-    for (const PastJob& past : stretch.workload.jobs) {
-        frozen.push_back(stretch.was_running[past.job.id] ? past.job.eligible : stretch.end);
-    }
-    return mean_over(1, fork, stretch, frozen);
-}
 
 } // namespace
 
-Result<Example> follow_branches(const Fork& fork, std::span<const std::size_t> places,
-                                const Network& network) {
-    const Stretch stretch(fork);
-    const Measurement present = present_of(fork, stretch);
+Example follow_branches(const Fork& fork, std::span<const std::size_t> places,
+                        const Network& network) {
     Example example{.situation = fork.window.situation};
     for (const std::size_t place : places) {
-        Branch branch(fork, stretch, fork.window.jobs[place], network);
-        const auto schedule = simulation::replay(stretch.workload, branch);
-        if (!schedule) {
-            return failure_of(schedule);
-        }
+        const JobId chosen = fork.snapshot.pending[fork.window.jobs[place]]->id;
         example.jobs.push_back(fork.window.states[place]);
-        example.futures.push_back(future_of(present, fork, stretch, schedule->starts));
+        example.futures.push_back(Branch(fork, chosen, network).follow());
     }
     return example;
 }

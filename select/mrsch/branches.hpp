@@ -4,7 +4,7 @@
 #pragma once
 
 #include "select/mrsch/agent.hpp"
-#include "select/workload.hpp"
+#include "select/simulation/replay.hpp"
 
 namespace fathom::select::mrsch {
 
@@ -13,13 +13,14 @@ struct Fork {
     const Workload& workload;
     const Snapshot& snapshot;
     const Knowledge& knowledge;
-    const Decision& so_far;
+    std::span<const JobId> taken; // in this pass so far
     const Scale& scale;
     const Window& window;
+    const simulation::Brancher& brancher;
 };
 
 // `places` are positions in the window. After each, the network makes all further choices.
-Result<Example> follow_branches(const Fork& fork, std::span<const std::size_t> places,
-                                const Network& network);
+Example follow_branches(const Fork& fork, std::span<const std::size_t> places,
+                        const Network& network);
 
 } // namespace fathom::select::mrsch

@@ -181,7 +181,8 @@ void Senses::sense_size(const Job& job, JobState& state) const {
 }
 
 void Senses::sense_times(const Job& job, JobState& state) const {
-    const float handicap = job.handicap == 0 ? 1 : std::exp(std::clamp(job.handicap, -9.0F, 9.0F));
+    const float excess = job.handicap - usual_handicap_;
+    const float handicap = excess == 0 ? 1 : std::exp(std::clamp(excess, -9.0F, 9.0F));
     const auto length = [&](RealSeconds time) {
         return std::min(in_limits(time) * handicap, 16.0F);
     };

@@ -29,6 +29,9 @@ public:
     // Begins a pass.
     void look(const Snapshot& snapshot, const Knowledge& knowledge);
 
+    // A handicap counts by how far it is from this one.
+    void compare_handicaps_with(float usual) { usual_handicap_ = usual; }
+
     // Tells of a job that this pass starts.
     void start(const Job& job);
 
@@ -60,6 +63,7 @@ private:
     Burden waiting_{};
     float backlog_ = 0;
     float oldest_ = 0;
+    float usual_handicap_ = 0;
 };
 
 } // namespace fathom::select::mrsch

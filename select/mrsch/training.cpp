@@ -27,9 +27,9 @@ double uniform(std::mt19937_64& random, double low, double high) {
 // Schedules as the policy does, but sometimes takes a job at random, and sometimes forks.
 class Explorer final : public MrschPolicy {
 public:
-    Explorer(const Network& network, const Workload& workload, double epsilon,
-             std::mt19937_64& random)
-        : MrschPolicy(network, std::nullopt), workload_(workload), random_(random) {
+    Explorer(const Network& network, const Workload& workload, std::optional<Seconds> max_wait,
+             double epsilon, std::mt19937_64& random)
+        : MrschPolicy(network, max_wait), workload_(workload), random_(random) {
         coach_ = [this, epsilon](const Window& window, std::size_t best) {
             if (random_() % choices_per_fork == 0 && examples_.size() < most_forks) {
                 fork(window, best);
@@ -40,11 +40,14 @@ public:
 
     void decide(const Snapshot& snapshot, Decision& decision) override {
         snapshot_ = &snapshot;
-        decision_ = &decision;
         MrschPolicy::decide(snapshot, decision);
     }
 
-    std::vector<Result<Example>>& examples() { return examples_; }
+    Result<std::vector<Example>> play() {
+        return simulation::replay_branching(workload_, *this, brancher_).map([&](const auto&) {
+            return std::move(examples_);
+        });
+    }
 
 private:
     // The best job and a few others, mostly its close rivals, since no other error changes a
@@ -68,7 +71,8 @@ private:
     void fork(const Window& window, std::size_t best) {
         // Once nothing more arrives, the future is unlike any that a live queue has.
         if (snapshot_->now < workload_.jobs[workload_.jobs.size() * 19 / 20].job.eligible) {
-            const Fork fork{workload_, *snapshot_, knowledge_, *decision_, agent_.scale(), window};
+            const Fork fork{workload_,      *snapshot_, knowledge_, agent_.taken(),
+                            agent_.scale(), window,     brancher_};
             examples_.push_back(follow_branches(fork, places_to_try(window, best), network_));
         }
     }
@@ -76,30 +80,17 @@ private:
     const Workload& workload_;
     std::mt19937_64& random_;
     const Snapshot* snapshot_ = nullptr;
-    const Decision* decision_ = nullptr;
-    std::vector<Result<Example>> examples_;
+    simulation::Brancher brancher_;
+    std::vector<Example> examples_;
 };
-
-// Returns how many examples the episode gave.
-Result<std::size_t> play(const Workload& workload, double epsilon, Learner& learner,
-                         std::mt19937_64& random) {
-    Explorer explorer(learner.network(), workload, epsilon, random);
-    if (const auto schedule = simulation::replay(workload, explorer); !schedule) {
-        return failure_of(schedule);
-    }
-    for (Result<Example>& example : explorer.examples()) {
-        if (!example) {
-            return failure_of(example);
-        }
-        learner.remember(std::move(*example));
-    }
-    return explorer.examples().size();
-}
 
 } // namespace
 
 Workload slice_of(const Workload& workload, std::size_t first, std::size_t count) {
-    Workload slice{.site = workload.site, .users = workload.users};
+    Workload slice{.site = workload.site,
+                   .users = workload.users,
+                   .constraints = workload.constraints,
+                   .other_partitions = workload.other_partitions};
     for (const PastJob& past : std::span(workload.jobs).subspan(first, count)) {
         slice.jobs.push_back(past);
         slice.jobs.back().job.id = slice.jobs.size() - 1;
@@ -125,15 +116,20 @@ Result<Network> train(const Network& network, const Course& course) {
     while (progress.episodes < course.length) {
         const float left = 1 - static_cast<float>(progress.episodes) / course.length;
         const double epsilon = 0.05 * left;
-        const auto examples = play(course.episodes(random()), epsilon, learner, random);
+        const Workload workload = course.episodes(random());
+        auto examples =
+            Explorer(learner.network(), workload, course.max_wait, epsilon, random).play();
         if (!examples) {
             return failure_of(examples);
         }
-        progress.examples += *examples;
-        if (*examples > 0) {
+        for (Example& example : *examples) {
+            learner.remember(std::move(example));
+        }
+        progress.examples += examples->size();
+        if (!examples->empty()) {
             const float rate =
                 course.rate * (0.05F + left) * std::min(progress.examples / warm_up, 1.0F);
-            progress.error = learner.fit(1 + *examples / examples_per_step, rate, random);
+            progress.error = learner.fit(1 + examples->size() / examples_per_step, rate, random);
         }
         ++progress.episodes;
         if (course.report) {

@@ -17,7 +17,7 @@ Episodes generated_episodes();
 // Stretches of a history. It must outlast the result.
 Episodes episodes_from(const Workload& history);
 
-// Some consecutive jobs, on the same resources taken as pools.
+// Some consecutive jobs, on the same site.
 Workload slice_of(const Workload& workload, std::size_t first, std::size_t count);
 
 struct Progress {
@@ -30,7 +30,8 @@ struct Course {
     Episodes episodes;
     std::size_t length = 0; // in episodes
     std::uint64_t seed = 0;
-    float rate = 0; // of learning, at its highest
+    float rate = 0;                  // of learning, at its highest
+    std::optional<Seconds> max_wait; // as in PolicyOptions
     std::function<void(const Progress&)> report;
 };
 

@@ -40,17 +40,22 @@ double wait_ratio(const Network& network) {
 }
 
 // One pass over a machine of 10 CPUs on which a job holds 6 for another hour.
-Decision decide_on(const std::vector<Job>& jobs) {
+Decision decide_on(std::span<const Job* const> pending, std::size_t order_depth = SIZE_MAX) {
     const Timestamp now(100h);
     const std::vector<Resource> resources{{"cpu", 10}};
     const Job holder{.id = 999, .limit = 2h, .demand = {{0, 6}}};
     const std::vector<RunningJob> running{{&holder, now - 1h}};
     const Amounts free{4};
+    Decision decision;
+    MrschPolicy(shipped(), 50h)
+        .decide({now, resources, free, pending, running, order_depth}, decision);
+    return decision;
+}
+
+Decision decide_on(const std::vector<Job>& jobs, std::size_t order_depth = SIZE_MAX) {
     std::vector<const Job*> pending(jobs.size());
     std::ranges::transform(jobs, pending.begin(), [](const Job& job) { return &job; });
-    Decision decision;
-    MrschPolicy(shipped(), 50h).decide({now, resources, free, pending, running}, decision);
-    return decision;
+    return decide_on(pending, order_depth);
 }
 
 Job waiting(JobId id, Seconds age, Seconds limit, Amount cpus, std::int32_t tier = 0) {
@@ -91,6 +96,50 @@ TEST_CASE("a higher tier goes before a short job and an overdue one") {
     CHECK(decision.order == std::vector<QueueIndex>{2, 0, 1});
 }
 
+TEST_CASE("a job delays none of a higher tier, even one that has no reservation") {
+    // The long job would fit beside the first, but not beside the second.
+    const std::int32_t tier = GENERATE(0, -1);
+    const Decision decision =
+        decide_on({waiting(0, 60h, 1h, 6), waiting(1, 1h, 1h, 10), waiting(2, 1h, 5h, 2, tier),
+                   waiting(3, 1h, 10min, 2, tier)},
+                  GENERATE(std::size_t{0}, SIZE_MAX));
+    CHECK(std::ranges::count(decision.starts, 2) == (tier == 0 ? 1 : 0));
+    CHECK(std::ranges::count(decision.starts, 3) == 1);
+}
+
+TEST_CASE("each tier has one reservation, behind all the jobs above it") {
+    const Decision decision = decide_on({waiting(0, 70h, 1h, 10), waiting(1, 60h, 1h, 10),
+                                         waiting(2, 90h, 1h, 10, -1), waiting(3, 80h, 1h, 10, -1)});
+    REQUIRE(decision.reservations.size() == 2);
+    CHECK(decision.reservations[0].job == 0);
+    CHECK(decision.reservations[1].job == 2);
+    CHECK(decision.reservations[1].start == Timestamp(103h));
+}
+
+TEST_CASE("an array hides no job behind it, and as many of its tasks start as fit") {
+    const Job array = waiting(0, 1h, 10min, 1);
+    const Job other = waiting(1, 1h, 11min, 1);
+    std::vector<const Job*> pending(256, &array);
+    CHECK(decide_on(pending).starts == std::vector<QueueIndex>{0, 1, 2, 3});
+
+    pending.push_back(&other);
+    std::vector<QueueIndex> seen;
+    const std::vector<Resource> resources{{"cpu", 1}};
+    const Amounts free{1};
+    const Forecaster forecaster;
+    const Network network;
+    Decision decision;
+    Agent(network).decide(
+        {Timestamp(100h), resources, free, pending, {}},
+        {[&](const Job& job) -> const Forecast& { return forecaster.forecast(job); }, 50h},
+        decision, {}, [&](const Window& window, std::size_t best) {
+            seen = seen.empty() ? window.jobs : seen;
+            return best;
+        });
+    CHECK(seen == std::vector<QueueIndex>{0, 256});
+    CHECK(decision.order.size() == pending.size());
+}
+
 TEST_CASE("a short job is seen behind a queue of long ones that overflows the window") {
     std::vector<Job> jobs(10 * Agent::window_size);
     for (JobId id = 0; id < jobs.size(); ++id) {
@@ -106,11 +155,32 @@ TEST_CASE("a handicap puts a job behind its twin") {
     CHECK(decide_on(twins).starts == std::vector<QueueIndex>{1 - handicapped});
 }
 
-TEST_CASE("the order names every job once, even one that the machine cannot hold") {
+std::vector<Job> mixed_queue() {
     std::vector<Job> jobs(300);
     for (JobId id = 0; id < jobs.size(); ++id) {
         jobs[id] = waiting(id, 17min * (id % 200), 1min * (1 + id * 7 % 500), 1 + id % 12, id % 3);
     }
+    return jobs;
+}
+
+TEST_CASE("a handicap that all the jobs of a tier have changes nothing") {
+    std::vector<Job> jobs = mixed_queue();
+    for (Job& job : jobs) {
+        job.handicap = static_cast<float>(2 * job.tier);
+    }
+    CHECK(decide_on(jobs).order == decide_on(mixed_queue()).order);
+}
+
+TEST_CASE("an order of less depth begins as the whole one does") {
+    const Decision whole = decide_on(mixed_queue());
+    const Decision shallow = decide_on(mixed_queue(), 100);
+    CHECK(shallow.starts == whole.starts);
+    CHECK(
+        std::ranges::equal(std::span(shallow.order).first(100), std::span(whole.order).first(100)));
+}
+
+TEST_CASE("the order names every job once, even one that the machine cannot hold") {
+    const std::vector<Job> jobs = mixed_queue();
     std::vector<QueueIndex> order = decide_on(jobs).order;
     CHECK(
         std::ranges::is_sorted(order, std::greater<>(), [&](auto job) { return jobs[job].tier; }));

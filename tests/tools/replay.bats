@@ -131,12 +131,24 @@ start_of() {
     busy_trace
     train() { sfathom train busy.csv --capacity cpu=16 --episodes 3 "$@"; }
     run -0 train --seed 5 --output one.model
-    [[ $output == *"3/3 episodes"*"Scored on 160 jobs"*easy*before*after* ]]
+    [[ $output == *"3/3 episodes"*"Scored on 160 jobs"*backfill*before*after* ]]
     train --seed 5 --output same.model
     train --seed 6 --output other.model
     cmp one.model same.model
     run -1 cmp one.model other.model
     sfathom replay busy.csv --capacity cpu=16 --policy mrsch --model one.model
+}
+
+@test "training follows the site's settings" {
+    busy_trace
+    train() { sfathom train busy.csv --capacity cpu=16 --episodes 2 "$@"; }
+    train --output plain.model
+    train --set PriorityType=priority/multifactor --set PriorityWeightFairshare=1000 --output shares.model
+    train --set SchedulerParameters=fathom_max_wait=1 --output bound.model
+    run -1 cmp plain.model shares.model
+    run -1 cmp plain.model bound.model
+    run -1 sfathom train generated --set PriorityWeightAge=1 --output new.model
+    [[ $output == *"--set needs a trace"* ]]
 }
 
 @test "the held-out jobs do not shape the model" {

@@ -1,5 +1,6 @@
 // sfathom train: trains the network of the mrsch policy, and scores it on jobs that it has not
 // seen.
+#include "common/settings.hpp"
 #include "common/text.hpp"
 #include "select/mrsch/generator.hpp"
 #include "select/mrsch/model.hpp"
@@ -25,6 +26,7 @@ constexpr Flag flags[] = {
     capacity_flag,
     nodes_flag,
     set_flag,
+    dump_flag,
     arrivals_flag,
     {"episodes", '\0', "N", "How many stretches of 2,000 jobs to learn from (default 300)"},
     {"seed", '\0', "N", "The same seed gives the same model (default 1)"},
@@ -73,6 +75,12 @@ struct Lessons {
 
 Result<Lessons> lessons_of(const Arguments& arguments) {
     if (arguments.operands.front() == "generated") {
+        for (const Flag& flag : {capacity_flag, nodes_flag, set_flag, dump_flag, arrivals_flag}) {
+            if (arguments.has(flag.name)) {
+                return fail("--{} needs a trace: generated workloads bring their own sites",
+                            flag.name);
+            }
+        }
         return Lessons{.held_out = select::generate_workload(0, 10'000)};
     }
     const auto trace = load_trace(arguments);
@@ -89,12 +97,13 @@ Result<Lessons> lessons_of(const Arguments& arguments) {
                    select::mrsch::slice_of(trace->workload, kept, jobs - kept)};
 }
 
-Status score(const Workload& held_out, const Network& before, const Network& after) {
-    select::MrschPolicy untrained(before, std::nullopt);
-    select::MrschPolicy trained(after, std::nullopt);
+Status score(const Workload& held_out, std::optional<Seconds> max_wait, const Network& before,
+             const Network& after) {
+    select::MrschPolicy untrained(before, max_wait);
+    select::MrschPolicy trained(after, max_wait);
     std::vector<Outcome> outcomes;
     for (const auto& outcome :
-         {outcome_of(held_out, simulation::replay_easy(held_out), "easy"),
+         {outcome_of(held_out, simulation::replay(held_out), "backfill"),
           outcome_of(held_out, simulation::replay(held_out, untrained), "before"),
           outcome_of(held_out, simulation::replay(held_out, trained), "after")}) {
         if (!outcome) {
@@ -131,12 +140,14 @@ Result<int> run_train(const Arguments& arguments) {
     }
     course->episodes = lessons->history ? select::mrsch::episodes_from(*lessons->history)
                                         : select::mrsch::generated_episodes();
+    course->max_wait =
+        parse_settings(lessons->held_out.site.scheduler_parameters).settings.max_wait;
     const auto after = train(*before, *course);
     if (!after) {
         return failure_of(after);
     }
     return write_output(*output, encode_model(*after))
-        .and_then([&] { return score(lessons->held_out, *before, *after); })
+        .and_then([&] { return score(lessons->held_out, course->max_wait, *before, *after); })
         .map([] { return 0; });
 }
 
