@@ -112,14 +112,16 @@ inline xlist* several_qos_of([[maybe_unused]] const job_record& job) {
 }
 
 // A priority for each of the job's partitions, and within that for each QOS. It may be null.
-inline std::uint32_t* priority_array_of(const job_record& job) {
-#if FATHOM_SLURM_SINCE(24, 11)
-    return job.prio_mult != nullptr ? job.prio_mult->priority_array : nullptr;
-#elif FATHOM_SLURM_SINCE(24, 5)
-    return job.part_prio != nullptr ? job.part_prio->priority_array : nullptr;
-#else
-    return job.priority_array;
-#endif
+// Its holder was renamed between two micro releases of 24.11.
+template <typename Job>
+std::uint32_t* priority_array_of(const Job& job) {
+    if constexpr (requires { job.prio_mult; }) {
+        return job.prio_mult != nullptr ? job.prio_mult->priority_array : nullptr;
+    } else if constexpr (requires { job.part_prio; }) {
+        return job.part_prio != nullptr ? job.part_prio->priority_array : nullptr;
+    } else {
+        return job.priority_array;
+    }
 }
 
 // A job in several partitions and one QOS has a priority for each, in the order of its list;
