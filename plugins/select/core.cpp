@@ -119,6 +119,7 @@ void on_stopping() {
 }
 
 void on_job_start(job_record* job) {
+    core().shared.reader.note_start(*job);
     core().shared.placer.note_start(*job);
 }
 

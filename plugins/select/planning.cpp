@@ -1,6 +1,7 @@
 // The planner's thread: copies the queue, decides with no lock held, and lifts priorities.
 #include "plugins/select/planning.hpp"
 
+#include "plugins/select/stopwatch.hpp"
 #include "select/live/plan_store.hpp"
 
 #include <algorithm>
@@ -8,25 +9,11 @@
 namespace fathom::planner {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using slurm::Lock;
 
 // Jobs age, so there is a pass this often even if nothing happens.
 constexpr Seconds longest_calm{5};
 constexpr Seconds between_saves{60};
-
-// Adds the time until its end to a total.
-class Stopwatch {
-public:
-    explicit Stopwatch(std::chrono::microseconds& total) : total_(total) {}
-    Stopwatch(const Stopwatch&) = delete;
-    Stopwatch& operator=(const Stopwatch&) = delete;
-    ~Stopwatch() { total_ += std::chrono::ceil<std::chrono::microseconds>(Clock::now() - began_); }
-
-private:
-    std::chrono::microseconds& total_;
-    Clock::time_point began_ = Clock::now();
-};
 
 } // namespace
 
@@ -104,7 +91,8 @@ void Planning::observe(Costs& costs) {
     {
         const Lock lock(Lock::Jobs::read);
         const Stopwatch stopwatch(costs.locked);
-        shared_.reader.read(setup_->settings.partitions, view_);
+        shared_.reader.read(setup_->settings.partitions, view_,
+                            [&](std::uint32_t job_id) { return planner_->has_chosen(job_id); });
         shared_.placer.begin_pass();
         are_lifts_sticky_ = slurm::Priorities::are_sticky();
     }
@@ -153,7 +141,7 @@ live::Plan Planning::pass() {
         slurm::request_scheduling();
     }
     view_.forget_changes();
-    plan.locks_held = costs.locked;
+    plan.locks_held = costs.locked + shared_.last_sweep.load();
     plan.decision_time = costs.deciding;
     return plan;
 }
@@ -181,7 +169,7 @@ void Planning::step() {
     if (auto setup = shared_.setup.load(); setup != setup_) {
         configure(std::move(setup));
     } else if (std::chrono::abs(now() - passed_) < longest_calm &&
-               !(planner_ && slurm::has_changed_since(passed_))) {
+               !(planner_ && (slurm::has_changed_since(passed_) || shared_.reader.is_behind()))) {
         return;
     }
     passed_ = now();

@@ -2,6 +2,7 @@
 #include "plugins/select/recorder.hpp"
 
 #include "common/spool/admin_comments.hpp"
+#include "plugins/select/stopwatch.hpp"
 
 namespace fathom::planner {
 namespace {
@@ -31,10 +32,16 @@ void Recorder::save_waits(bool is_final) {
 
 void Recorder::spool_pieces() {
     // Slurm sets some facts, such as when a job became eligible, without marking a change.
-    if (slurm::has_changed_since(swept_) || std::chrono::abs(now() - swept_) > Seconds(5)) {
+    if (slurm::has_changed_since(swept_) || shared_.jobs.is_behind() ||
+        std::chrono::abs(now() - swept_) > Seconds(5)) {
         swept_ = now();
-        const slurm::Lock lock(slurm::Lock::Jobs::read);
-        shared_.jobs.sweep();
+        std::chrono::microseconds locked{};
+        {
+            const slurm::Lock lock(slurm::Lock::Jobs::read);
+            const Stopwatch stopwatch(locked);
+            shared_.jobs.sweep();
+        }
+        shared_.last_sweep = locked;
     }
     const auto setup = shared_.setup.load();
     const Settings& settings = setup->settings;

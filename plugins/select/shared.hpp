@@ -34,6 +34,9 @@ struct Shared {
     // When the lifts were last confirmed; the epoch if there are none to watch.
     std::atomic<Timestamp> planned;
 
+    // How long the recorder last held the locks, which counts with each pass.
+    std::atomic<std::chrono::microseconds> last_sweep;
+
     // Leaves order and placement to stock Slurm, until the next pass. Takes the write lock.
     void stand_down() {
         const slurm::Lock lock(slurm::Lock::Jobs::write);

@@ -18,8 +18,8 @@ bool AllocationReader::is_first_tenant(std::uint32_t job_id, live::NodeIndex nod
     return tenants.front() == job_id;
 }
 
-std::set<std::uint32_t> AllocationReader::take_heirs() {
-    std::set<std::uint32_t> heirs;
+std::vector<std::uint32_t> AllocationReader::take_heirs() {
+    std::vector<std::uint32_t> heirs;
     for (auto& [gpu, tenants] : tenants_) {
         const auto heir = std::ranges::find_if(tenants, [&, node = gpu.first](std::uint32_t id) {
             const job_record* job = find_job_record(id);
@@ -28,7 +28,7 @@ std::set<std::uint32_t> AllocationReader::take_heirs() {
                    bit_test(job->node_bitmap, node) != 0;
         });
         if (heir != tenants.begin() && heir != tenants.end()) {
-            heirs.insert(*heir);
+            heirs.push_back(*heir);
         }
         tenants.erase(tenants.begin(), heir);
     }

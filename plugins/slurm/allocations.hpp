@@ -7,7 +7,6 @@
 #include "plugins/slurm/machine.hpp"
 
 #include <map>
-#include <set>
 
 namespace fathom::slurm {
 
@@ -19,7 +18,7 @@ public:
     void add(const job_record& job, std::vector<live::Use>& uses);
 
     // The jobs that now hold a GPU because the one that did has gone. They are to be read again.
-    std::set<std::uint32_t> take_heirs();
+    std::vector<std::uint32_t> take_heirs();
 
     // Every job will be read again.
     void forget() { tenants_.clear(); }

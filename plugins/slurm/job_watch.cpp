@@ -66,6 +66,7 @@ void JobWatch::add_new_steps(Sighting& sighting, const job_record& job) {
 
 void JobWatch::note_end(job_record& job) {
     const std::scoped_lock lock(mutex_);
+    scan_.note(job.job_id);
     Sighting& sighting = sighting_of(job);
     const JobFacts facts = facts_at_end(job);
     add_job(sighting, facts);
@@ -85,10 +86,9 @@ void JobWatch::note_end(const SlurmStep& step) {
 
 void JobWatch::sweep() {
     const std::scoped_lock lock(mutex_);
-    const std::size_t listed = scan_.next().size();
-    // Forgetting the jobs that Slurm has dropped takes a look at all, so it waits for many.
-    if (jobs_.size() > listed + listed / 8) {
-        std::erase_if(jobs_, [](const auto& job) { return find_job_record(job.first) == nullptr; });
+    scan_.next();
+    for (const std::uint32_t job_id : scan_.dropped()) {
+        jobs_.erase(job_id);
     }
     scan_.for_each_due([&](const job_record& job) {
         // A job that is being requeued is between two runs.

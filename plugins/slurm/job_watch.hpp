@@ -20,6 +20,8 @@ public:
     // Finds what Slurm tells the select plugin nothing of: jobs that were queued, started, changed
     // or cancelled in the queue, and steps that started. Needs a lock.
     void sweep();
+    // Whether a long queue has more for the next sweep, even if nothing changes. Needs no lock.
+    [[nodiscard]] bool is_behind() const { return scan_.is_behind(); }
 
     // What was noticed since the last call.
     std::vector<Piece> take();

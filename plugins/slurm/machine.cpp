@@ -90,11 +90,11 @@ const NodeType* MachineReader::type_of(live::NodeIndex node) const {
     return type != no_type ? &types_[type] : nullptr;
 }
 
-std::span<const NodeType* const> MachineReader::types_in(std::uint32_t partition) const {
-    if (partition >= types_of_partition_.size()) {
+std::span<const NodeGroup> MachineReader::groups_in(std::uint32_t partition) const {
+    if (partition >= groups_.size()) {
         return {};
     }
-    return types_of_partition_[partition];
+    return groups_[partition];
 }
 
 void MachineReader::read_gres(xlist* gres_list, NodeType& type) {
@@ -120,7 +120,7 @@ void MachineReader::read_gres(xlist* gres_list, NodeType& type) {
 void MachineReader::read_nodes(live::Machine& machine) {
     machine.nodes.assign(node_record_count, {.usable = false});
     type_of_node_.assign(node_record_count, no_type);
-    types_of_partition_.clear();
+    groups_.clear();
     types_.clear();
     const bool counts_memory = (slurm_conf.select_type_param & memory_is_consumable) != 0;
     NodeType type;
@@ -129,7 +129,6 @@ void MachineReader::read_nodes(live::Machine& machine) {
         machine.nodes[index] = {.usable = bit_test(avail_node_bitmap, index) != 0 &&
                                           (node->node_state & NODE_STATE_RES) == 0,
                                 .weight = weight_of(*node)};
-        type.weight = node->config_ptr->weight;
         type.cpus = std::max<std::uint64_t>(node->cpus_efctv, 1);
         type.cpus_per_core = std::max<std::uint64_t>(node->tpc, 1);
         type.cpus_per_socket = type.cpus_per_core * std::max<std::uint64_t>(node->cores, 1);
@@ -162,17 +161,19 @@ void MachineReader::read_partitions(std::span<const std::string> managed, live::
         copy.tier = partition.priority_tier;
         copy.managed = managed.empty() || std::ranges::count(managed, copy.name) > 0;
 
-        types_of_partition_.resize(machine.partitions.size());
-        std::vector<const NodeType*>& types = types_of_partition_[index];
-        std::vector<bool> is_listed(types_.size());
+        groups_.resize(machine.partitions.size());
+        std::vector<std::uint64_t> counts(types_.size());
         for_each_bit(partition.node_bitmap, [&](live::NodeIndex node) {
             copy.nodes.push_back(node);
-            if (type_of(node) != nullptr && !is_listed[type_of_node_[node]]) {
-                is_listed[type_of_node_[node]] = true;
-                types.push_back(type_of(node));
+            if (type_of(node) != nullptr) {
+                ++counts[type_of_node_[node]];
             }
         });
-        std::ranges::stable_sort(types, {}, &NodeType::weight);
+        for (std::size_t type = 0; type < types_.size(); ++type) {
+            if (counts[type] > 0) {
+                groups_[index].push_back({&types_[type], counts[type]});
+            }
+        }
     });
 }
 

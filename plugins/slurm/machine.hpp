@@ -18,7 +18,6 @@ struct NodeType {
         bool operator==(const Gres&) const = default;
     };
 
-    std::uint64_t weight = 0;
     std::uint64_t cpus = 1; // without specialised ones
     std::uint64_t cpus_per_core = 1;
     std::uint64_t cpus_per_socket = 1;
@@ -28,6 +27,12 @@ struct NodeType {
     [[nodiscard]] std::uint64_t count_of(live::Kind kind) const;
 
     bool operator==(const NodeType&) const = default;
+};
+
+// A partition's nodes of one type.
+struct NodeGroup {
+    const NodeType* type = nullptr;
+    std::uint64_t count = 0;
 };
 
 // Leaves out an amount that is 0, or is Slurm's "no value".
@@ -52,7 +57,7 @@ public:
 
     // As at the last reading. A node or partition that is newer has no type.
     [[nodiscard]] const NodeType* type_of(live::NodeIndex node) const;
-    [[nodiscard]] std::span<const NodeType* const> types_in(std::uint32_t partition) const;
+    [[nodiscard]] std::span<const NodeGroup> groups_in(std::uint32_t partition) const;
 
     // A job's licenses and burst buffers, which no node holds.
     void add_pooled(const job_record& job, std::vector<live::Use>& uses);
@@ -69,7 +74,7 @@ private:
     std::vector<std::pair<int, live::Kind>> buffers_; // positions in Slurm's arrays of TRES
     std::vector<NodeType> types_;
     std::vector<std::uint32_t> type_of_node_;
-    std::vector<std::vector<const NodeType*>> types_of_partition_; // in the order that Slurm tries
+    std::vector<std::vector<NodeGroup>> groups_; // by partition
 };
 
 } // namespace fathom::slurm

@@ -1,5 +1,7 @@
-// Works out what Slurm will give a pending job, from what it asks for.
+// Reads what a pending job asks for, and plans it with what Slurm will give it.
 #include "plugins/slurm/requests.hpp"
+
+#include "plugins/slurm/grants.hpp"
 
 #include <algorithm>
 
@@ -7,12 +9,6 @@
 
 namespace fathom::slurm {
 namespace {
-
-using Count = std::uint64_t;
-
-Count divided_up(Count amount, Count divisor) {
-    return (amount + divisor - 1) / std::max<Count>(divisor, 1);
-}
 
 // Slurm writes a value that is not set as 0, or as one of the two highest of its type.
 template <typename Number>
@@ -30,43 +26,6 @@ Count gpu_default(const part_record_t& partition, std::uint16_t type) {
     }
     return value;
 }
-
-// A request, after the partition's defaults and limits.
-struct Request {
-    struct Gres {
-        live::Kind kind = 0;
-        live::Kind typed_kind = 0; // the same if it has no type
-        Count per_job = 0;
-        Count per_node = 0;
-        Count per_task = 0;
-        Count cpus_each = 0;
-        Count memory_each = 0;
-    };
-
-    Count min_nodes = 1;
-    Count max_nodes = 0;
-    Count tasks = 0; // 0: it depends on the nodes
-    Count tasks_per_node = 1;
-    Count cpus_per_task = 1;
-    Count cpus_per_node = 1;
-    Count threads_per_core = UINT16_MAX;
-    Count threads_used = UINT16_MAX; // of a core, which --ntasks-per-core limits too
-    Count memory_per_cpu = 0;
-    Count memory_per_node = 0; // with both at 0, all of a node's
-    bool whole_nodes = false;
-    bool whole_sockets = false;
-    bool whole_cores = false; // otherwise it is not given the threads that it keeps from others
-    std::vector<Gres> gres;
-
-    [[nodiscard]] Count tasks_on(Count nodes) const {
-        return tasks != 0 ? tasks : nodes * tasks_per_node;
-    }
-
-    [[nodiscard]] Count count_on(const Gres& wanted, Count nodes) const {
-        return std::max(
-            {wanted.per_job, wanted.per_node * nodes, wanted.per_task * tasks_on(nodes)});
-    }
-};
 
 // A job's own figures are those of the partition that Slurm tried last, so this starts from the
 // original ones. MaxMemPerCPU is met with more CPUs.
@@ -130,6 +89,11 @@ Request request_of(const job_record& job, const part_record_t& partition, Machin
         .tasks_per_node = set_or(details.ntasks_per_node, 1),
         .cpus_per_task = set_or(details.orig_cpus_per_task, 1),
         .cpus_per_node = set_or(details.orig_pn_min_cpus, 1),
+        .min_cpus = set_or(details.orig_min_cpus, 1),
+        .most_cpus_per_node = partition.max_cpus_per_node,
+        .overcommits = details.overcommit != 0,
+        .fills_sockets = (details.task_dist & SLURM_DIST_SOCKMASK) == SLURM_DIST_SOCKBLOCK ||
+                         (slurm_conf.select_type_param & fills_sockets) != 0,
         .whole_nodes = takes_whole_nodes(job, partition),
     };
     read_memory(job, partition, request);
@@ -152,174 +116,18 @@ Request request_of(const job_record& job, const part_record_t& partition, Machin
     return request;
 }
 
-// What a job gets on nodes of one type, in all.
-struct Grant {
-    const NodeType* type = nullptr;
-    Count nodes = 1;
-    Count cpus = 0;
-    Count memory = 0;
-    bool fits = true;
-};
-
-// The CPUs that the job will use, where it may leave threads of its cores idle.
-Count cpus_used(const job_record& job, const Request& request, Count nodes) {
-    const Count of_tasks =
-        job.details->overcommit != 0 ? 0 : request.tasks_on(nodes) * request.cpus_per_task;
-    Count of_gres = 0;
-    for (const Request::Gres& gres : request.gres) {
-        of_gres += gres.cpus_each * request.count_on(gres, nodes);
-    }
-    return std::max(
-        {set_or(job.details->orig_min_cpus, 1), nodes * request.cpus_per_node, of_tasks, of_gres});
-}
-
-// What a job keeps from others where it uses that many CPUs. No two share a core, even under
-// CR_CPU.
-Count cpus_held(const job_record& job, const Request& request, const NodeType& type, Count used) {
-    const Count cores = divided_up(used, std::min(request.threads_used, type.cpus_per_core));
-    const Count held = cores * type.cpus_per_core;
-    if (!request.whole_sockets) {
-        return held;
-    }
-    // By default, tasks go round the sockets.
-    const bool fills = (job.details->task_dist & SLURM_DIST_SOCKMASK) == SLURM_DIST_SOCKBLOCK ||
-                       (slurm_conf.select_type_param & fills_sockets) != 0;
-    const Count sockets =
-        std::max(divided_up(held, type.cpus_per_socket),
-                 fills ? 1 : std::min(cores, divided_up(used, request.cpus_per_task)));
-    const Count whole = sockets * type.cpus_per_socket;
-    return held <= type.cpus ? std::min(whole, type.cpus)
-                             : divided_up(held, type.cpus_per_socket) * type.cpus_per_socket;
-}
-
-// Slurm gives each node the least that it must have, and packs the rest.
-Count cpus_held(const job_record& job, const Request& request, const Grant& grant, Count used) {
-    const NodeType& type = *grant.type;
-    if (request.whole_nodes) {
-        return std::max(used, grant.nodes * type.cpus);
-    }
-    Count least = std::max(request.cpus_per_node, request.tasks_per_node * request.cpus_per_task);
-    for (const Request::Gres& gres : request.gres) {
-        least = std::max(least, gres.cpus_each * gres.per_node);
-    }
-    least = std::min(least, used / grant.nodes);
-    const Count threads = std::min(request.threads_used, type.cpus_per_core);
-    const Count elsewhere = (grant.nodes - 1) * divided_up(least, threads) * threads;
-    return (grant.nodes - 1) * cpus_held(job, request, type, least) +
-           cpus_held(job, request, type, std::max(used, elsewhere + least) - elsewhere);
-}
-
-Count memory_of(const Request& request, const Grant& grant, Count used) {
-    const Count threads = grant.type->cpus_per_core;
-    const Count cpus = request.whole_cores || request.whole_nodes
-                           ? grant.cpus / threads * std::min(request.threads_per_core, threads)
-                           : used;
-    Count of_gres = 0;
-    for (const Request::Gres& gres : request.gres) {
-        of_gres +=
-            gres.memory_each * (request.whole_nodes ? grant.nodes * grant.type->count_of(gres.kind)
-                                                    : request.count_on(gres, grant.nodes));
-    }
-    if (of_gres != 0 || request.memory_per_cpu != 0) {
-        return of_gres != 0 ? of_gres : request.memory_per_cpu * cpus;
-    }
-    return grant.nodes *
-           (request.memory_per_node != 0 ? request.memory_per_node : grant.type->memory);
-}
-
-Grant grant_on(const NodeType& type, const job_record& job, const SlurmPartition& partition,
-               const Request& request) {
-    const Count threads = std::min(request.threads_used, type.cpus_per_core);
-    Count usable = std::min<Count>(type.cpus, partition.record.max_cpus_per_node) /
-                   type.cpus_per_core * threads;
-    if (request.memory_per_cpu != 0 && type.memory != 0) {
-        usable = std::min(usable, type.memory / request.memory_per_cpu);
-    }
-    usable -= usable % request.cpus_per_task;
-
-    Grant grant{.type = &type, .nodes = request.min_nodes};
-    grant.fits = usable >= request.cpus_per_node;
-    if (grant.fits) {
-        grant.nodes =
-            std::max(grant.nodes, divided_up(cpus_used(job, request, grant.nodes), usable));
-    }
-    for (const Request::Gres& gres : request.gres) {
-        const Count each = type.count_of(gres.typed_kind);
-        grant.fits = grant.fits && each >= std::max<Count>({gres.per_node, gres.per_task, 1});
-        if (grant.fits) {
-            grant.nodes =
-                std::max(grant.nodes, divided_up(request.count_on(gres, grant.nodes), each));
-        }
-    }
-    grant.fits = grant.fits && grant.nodes <= request.max_nodes;
-    grant.nodes = std::min(grant.nodes, std::max(request.max_nodes, request.min_nodes));
-
-    const Count used = cpus_used(job, request, grant.nodes);
-    grant.cpus = cpus_held(job, request, grant, used);
-    grant.memory = memory_of(request, grant, used);
-    grant.fits = grant.fits && (type.memory == 0 || grant.memory <= grant.nodes * type.memory);
-    return grant;
-}
-
-// A node that the job names, or one with the first feature that it asks for.
-live::NodeIndex wanted_node(const job_record& job) {
+// The type of the nodes that the job names, or that have its first feature, if they seem to have
+// one.
+const NodeType* wanted_type(const job_record& job, const MachineReader& machine) {
     bitstr_t* nodes = job.details->req_node_bitmap;
     for_each<job_feature_t>(job.details->feature_list, [&](const job_feature_t& feature) {
         nodes = nodes != nullptr ? nodes : feature.node_bitmap_avail;
     });
-    const bitoff_t first = nodes != nullptr ? bit_ffs(nodes) : -1;
-    return first >= 0 ? static_cast<live::NodeIndex>(first) : live::no_node;
-}
-
-Grant grant_in(std::span<const NodeType* const> types, const NodeType* wanted,
-               const job_record& job, const SlurmPartition& partition, const Request& request) {
-    if (std::ranges::count(types, wanted) > 0) {
-        if (const Grant grant = grant_on(*wanted, job, partition, request); grant.fits) {
-            return grant;
-        }
+    if (nodes == nullptr) {
+        return nullptr;
     }
-    for (const NodeType* type : types) {
-        if (const Grant grant = grant_on(*type, job, partition, request); grant.fits) {
-            return grant;
-        }
-    }
-    // It needs nodes of several types, or a GRES that is not consumed.
-    static const NodeType unknown;
-    return grant_on(types.empty() ? unknown : *types.front(), job, partition, request);
-}
-
-void add_gres(const Request& request, const Grant& grant, live::Kind gpu_kind,
-              std::vector<live::Use>& uses) {
-    const std::size_t first_use = uses.size();
-    const auto use_of = [&](live::Kind kind) {
-        return std::ranges::find(uses.begin() + static_cast<std::ptrdiff_t>(first_use), uses.end(),
-                                 kind, &live::Use::kind);
-    };
-    const auto count_of = [&](live::Kind kind) -> Count {
-        return use_of(kind) != uses.end() ? use_of(kind)->amount : 0;
-    };
-    const auto set = [&](live::Kind kind, Count count) {
-        if (use_of(kind) != uses.end()) {
-            uses.erase(use_of(kind));
-        }
-        add_use(uses, kind, live::no_node, count);
-    };
-    for (const Request::Gres& gres : request.gres) {
-        const Count count = request.count_on(gres, grant.nodes);
-        set(gres.kind, count_of(gres.kind) + count);
-        if (gres.typed_kind != gres.kind) {
-            set(gres.typed_kind, count);
-        }
-    }
-    const Count gpus = std::max<Count>(grant.type->count_of(gpu_kind), 1);
-    for (const NodeType::Gres& gres : grant.type->gres) {
-        const Count asked = count_of(gres.kind);
-        if (request.whole_nodes && (asked > 0 || !gres.is_explicit)) {
-            set(gres.kind, std::max(asked, grant.nodes * gres.count));
-        } else if (gres.is_part) {
-            set(gres.kind, asked + gres.count * count_of(gpu_kind) / gpus);
-        }
-    }
+    const NodeType* first = machine.type_of(static_cast<live::NodeIndex>(bit_ffs(nodes)));
+    return first == machine.type_of(static_cast<live::NodeIndex>(bit_fls(nodes))) ? first : nullptr;
 }
 
 } // namespace
@@ -328,12 +136,8 @@ void read_request(const job_record& job, const SlurmPartition& partition, Machin
                   live::JobView& view, std::vector<live::Use>& uses) {
     view.partition = machine.index_of(partition);
     const Request request = request_of(job, partition.record, machine);
-    const Grant grant = grant_in(machine.types_in(view.partition),
-                                 machine.type_of(wanted_node(job)), job, partition, request);
-    add_use(uses, live::cpu_kind, live::no_node, grant.cpus);
-    add_use(uses, live::node_kind, live::no_node, grant.nodes);
-    add_use(uses, live::memory_kind, live::no_node, grant.type->memory != 0 ? grant.memory : 0);
-    add_gres(request, grant, machine.gpu_kind(), uses);
+    const Grant grant = add_grant(request, machine.groups_in(view.partition),
+                                  wanted_type(job, machine), machine.gpu_kind(), uses);
     machine.add_pooled(job, uses);
 
     // Unless the number of its nodes is settled, Slurm may spread its tasks as it likes.

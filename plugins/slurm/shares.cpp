@@ -3,9 +3,18 @@
 
 #include "plugins/slurm/factors.hpp"
 
+#include <utility>
+
 #include "plugins/slurm/internals.hpp"
 
 namespace fathom::slurm {
+namespace {
+
+// Slurm itself calculates its factors once a minute at most.
+constexpr int most_read_at_each_pass = 250;
+constexpr Seconds between_readings{15};
+
+} // namespace
 
 class ShareReader::Walk {
 public:
@@ -75,11 +84,17 @@ private:
 
 bool ShareReader::read(std::vector<live::ShareView>& shares) {
     const bool has_weight = share_weight() > 0;
+    const int listed = assoc_mgr_assoc_list != nullptr ? list_count(assoc_mgr_assoc_list) : 0;
+    const bool is_recent = std::exchange(listed_, listed) == listed &&
+                           listed > most_read_at_each_pass &&
+                           std::chrono::abs(now() - read_) < between_readings;
+    read_ = is_recent ? read_ : now();
     if (shares.size() == owners_.size() &&
-        (has_weight ? Walk(*this, shares).read_all() : shares.empty())) {
+        (has_weight ? is_recent || Walk(*this, shares).read_all() : shares.empty())) {
         return true;
     }
-    *this = {};
+    positions_.clear();
+    owners_.clear();
     shares.clear();
     if (has_weight) {
         Walk(*this, shares).read_all();

@@ -10,7 +10,7 @@ namespace fathom::slurm {
 class ShareReader {
 public:
     // Brings shares and usage up to date, and keeps each position and factor. If the tree has been
-    // rearranged it starts afresh, and returns false.
+    // rearranged it starts afresh, and returns false. A large tree is read only now and then.
     [[nodiscard]] bool read(std::vector<live::ShareView>& shares);
 
     [[nodiscard]] std::uint32_t position_of(std::uint32_t association_id) const;
@@ -20,6 +20,8 @@ private:
 
     std::unordered_map<std::uint32_t, std::uint32_t> positions_; // by the association's id
     std::vector<std::uint32_t> owners_;                          // the reverse
+    int listed_ = 0;
+    Timestamp read_;
 };
 
 } // namespace fathom::slurm

@@ -207,7 +207,8 @@ bool ViewReader::read_site(std::span<const std::string> managed, live::View& vie
            machine_.nodes.size() == view.machine.nodes.size();
 }
 
-void ViewReader::read(std::span<const std::string> managed, live::View& view) {
+void ViewReader::read(std::span<const std::string> managed, live::View& view,
+                      const std::function<bool(std::uint32_t)>& is_chosen) {
     view.now = now();
     view.releasing = false;
     std::swap(view.ended, ended_);
@@ -217,14 +218,15 @@ void ViewReader::read(std::span<const std::string> managed, live::View& view) {
     const AccountingLock lock;
     view.is_whole = !read_site(managed, view) || view.is_whole;
     if (view.is_whole) {
-        scan_ = {};
+        scan_.reset();
         allocations_.forget();
     }
     priorities_.begin();
-    const std::set<std::uint32_t> heirs = allocations_.take_heirs();
-    scan_.next([&](std::uint32_t job_id) {
-        return priorities_.has_lifted(job_id) || heirs.contains(job_id);
-    });
+    for (const std::uint32_t heir : allocations_.take_heirs()) {
+        scan_.note(heir);
+    }
+    scan_.next(
+        [&](std::uint32_t job_id) { return priorities_.has_lifted(job_id) || is_chosen(job_id); });
     reading_.others.assign(scan_.dropped().begin(), scan_.dropped().end());
     scan_.for_each_due([&](job_record& job) { read_job(job, view); });
     machine_reader_.complete(machine_);
@@ -238,7 +240,12 @@ void ViewReader::complete(live::View& view) {
     told_.tell(reading_, view);
 }
 
+void ViewReader::note_start(const job_record& job) {
+    scan_.note(job.job_id);
+}
+
 void ViewReader::note_end(const job_record& job) {
+    scan_.note(job.job_id);
     // A run that the system cut short says nothing of how long the job takes.
     const std::uint32_t state = job.job_state & JOB_STATE_BASE;
     const bool ran_its_course = state == JOB_COMPLETE || state == JOB_FAILED ||

@@ -17,8 +17,15 @@ public:
     // One thread calls these two in turn: read() under the read lock, and complete(), which finds
     // what has changed, with none. The view is the last one without its changes, or a new one, as
     // it must be after a failure. `managed` is fathom_partitions.
-    void read(std::span<const std::string> managed, live::View& view);
+    // Slurm's attempts to start a job are told at once only if it `is_chosen`.
+    void read(std::span<const std::string> managed, live::View& view,
+              const std::function<bool(std::uint32_t job_id)>& is_chosen);
     void complete(live::View& view);
+
+    // Whether a long queue has more for the next view, even if nothing changes. Needs no lock.
+    [[nodiscard]] bool is_behind() const { return scan_.is_behind(); }
+
+    void note_start(const job_record& job);
 
     // From on_job_end: keeps the job for the next view, so that the policy learns from it.
     void note_end(const job_record& job);
@@ -43,9 +50,9 @@ private:
     std::time_t configured_ = 0;
     bool stops_at_limits_ = false; // assoc_limit_stop
     live::JobTable ended_;
+    JobScan scan_;
 
     // Only the thread that reads views uses these.
-    JobScan scan_;
     live::Machine machine_;
     Reading reading_;
     ToldJobs told_;
