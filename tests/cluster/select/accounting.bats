@@ -11,7 +11,8 @@ setup_file() {
         echo add user user2 account=small
         echo add qos high priority=10 preempt=normal
         echo add qos single maxjobsperuser=1
-        echo modify account root set qos=normal,high,single
+        echo add qos narrow grptres=cpu=2
+        echo modify account root set qos=normal,high,single,narrow
     } | sacctmgr --immediate
 }
 
@@ -35,6 +36,67 @@ setup_file() {
     await_order high short long
     vacate
     await_starts high short long
+}
+
+@test "an old job carries no new one past a higher QOS" {
+    restart_with PriorityWeightQOS=500 PriorityWeightAge=60000 PriorityMaxAge=1
+    occupy
+    old=$(wide_job old --time=600)
+    age "$old" 2
+    wide_job high --time=60 --qos=high
+    wide_job new --time=1
+    (($(sprio --noheader --jobs="$old" --format=%A) > 500))
+    has_high_before_new() {
+        [[ $("$1") == *high*new* ]]
+    }
+    eventually 30 has_high_before_new planned_order
+    vacate
+    await_empty_queue
+    has_high_before_new starts
+}
+
+@test "a nice value moves no job forward" {
+    restart_with PriorityWeightAge=60000 PriorityMaxAge=1 PriorityWeightPartition=1000
+    occupy
+    nice=$(wide_job nice --time=600 --nice=1)
+    wide_job long --time=300
+    age "$nice" 2
+    (($(sprio --noheader --jobs="$nice" --format=%A) >= 1000))
+    wide_job short --time=1
+    await_order short long nice
+}
+
+@test "a weight on a license outranks the plan, and one on CPUs does not" {
+    restart_with AccountingStorageTRES=license/power PriorityWeightTRES=cpu=100,license/power=10 \
+        PriorityFlags=NO_NORMAL_TRES
+    occupy
+    wide_job large --time=300 --ntasks=4
+    wide_job small --time=1
+    wide_job licensed --time=600 --licenses=power:100
+    await_order licensed small large
+}
+
+@test "under assoc_limit_stop no job is lifted past one that is at a limit" {
+    restart_with bf_interval=3600,assoc_limit_stop
+    occupy --qos=narrow --ntasks=1
+    limited=$(job limited --time=600 --qos=narrow --ntasks=2)
+    eventually 30 prints QOSGrpCpuLimit squeue --noheader --jobs="$limited" --format=%r
+    job long --time=300
+    job short --time=1
+    await_plan limited short long
+    [[ $(queue_order) == limited* ]]
+}
+
+@test "a job in several QOS keeps its priority in each" {
+    slurm_is_since 24.11 || skip "this Slurm takes one QOS for a job"
+    restart_with PriorityWeightQOS=1000 "PartitionName=other Nodes=ALL"
+    occupy
+    several=$(wide_job several --time=600 --qos=normal,high --partition=main,other)
+    stock=$(sprio --noheader --jobs="$several" --format=%Y)
+    wide_job long --time=300
+    wide_job short --time=1
+    await_plan several short long
+    prints "$stock" sprio --noheader --jobs="$several" --format=%Y
 }
 
 @test "a job preempts as it would under stock, past shorter ones" {

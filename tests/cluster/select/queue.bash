@@ -115,6 +115,12 @@ priority_of() {
     squeue --noheader --states=all --jobs="$1" --format=%Q
 }
 
+# age JOB SECONDS: waits that long, and has Slurm calculate the job's priority again.
+age() {
+    await_seconds "$1" PendingTime "$2"
+    scontrol update "jobid=$1" comment=aged
+}
+
 # why JOB: what sfathom queue says of it.
 why() {
     sfathom queue --jobs="$1" --json | jq -r '.jobs[0].Why'
