@@ -88,7 +88,7 @@ void on_possibility_test(const JobTest& test) {
 bool on_job_test(const JobTest& test, const std::function<bool()>& stock) {
     // It gets its turn in the next cycle, for what it is now.
     if (test.purpose == JobTest::Purpose::backfill &&
-        core().shared.priorities.has_void_lift(*test.job)) {
+        core().shared.priorities.has_void_lift(test.job_id)) {
         return false;
     }
     const auto place = [&] { return core().shared.placer.choose(test, stock); };

@@ -5,6 +5,8 @@
 #include "plugins/slurm/factors.hpp"
 #include "select/live/thresholds.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
@@ -32,6 +34,15 @@ std::uint32_t* priority_in(const job_record& job, std::string_view name) {
                            found = found == nullptr && partition.name == name ? &priority : found;
                        });
     return found;
+}
+
+// Changes with what a job has earned its lift by, and not with such as its comment.
+std::size_t request_hash(const job_record& job) {
+    const std::span tres(job.tres_req_cnt, job.tres_req_cnt != nullptr ? slurmctld_tres_cnt : 0);
+    return std::hash<std::string>()(fmt::format("{} {} {} {} {} {}", job.time_limit, job.qos_id,
+                                                job.assoc_id,
+                                                job.details != nullptr ? job.details->nice : 0,
+                                                text_of(job.partition), fmt::join(tres, " ")));
 }
 
 bool backfill_has_queue_from_before(Timestamp time) {
@@ -128,6 +139,11 @@ void Priorities::Entry::write_stock(job_record& job) {
             job.part_ptr != nullptr ? priority_in(job, job.part_ptr->name) : nullptr) {
         job.priority = std::min(job.priority, *own);
     }
+}
+
+void Priorities::Entry::compare_request(const job_record& job) {
+    const std::size_t hash = request_hash(job);
+    changed = std::exchange(request, hash).value_or(hash) != hash ? now() : changed;
 }
 
 void Priorities::begin() {
@@ -275,7 +291,7 @@ void Priorities::begin_change(job_record& job) {
     restore(job);
     changing_.insert(job.job_id);
     if (Entry* entry = entry_of(job)) {
-        entry->changed = now();
+        entry->compare_request(job);
     }
 }
 
@@ -287,20 +303,14 @@ void Priorities::end_change(std::uint32_t job_id) {
     const auto known = entries_.find(job_id);
     if (job_record* job = known != entries_.end() ? find_job_record(job_id) : nullptr) {
         known->second.put_back(*job);
+        known->second.compare_request(*job);
     }
 }
 
-bool Priorities::has_void_lift(job_record& job) const {
-    const auto known = entries_.find(job.job_id);
-    if (known == entries_.end() || !is_computed(job) ||
-        !backfill_has_queue_from_before(known->second.changed)) {
-        return false;
-    }
-    if (priorities_by_partition(job) == nullptr) {
-        return job.priority > std::max(known->second.stock, known->second.lift);
-    }
-    const std::uint32_t* own = priority_in(job, job.part_ptr->name);
-    return own == nullptr || job.priority > *own;
+bool Priorities::has_void_lift(std::uint32_t job_id) const {
+    const auto known = entries_.find(job_id);
+    return known != entries_.end() &&
+           (changing_.contains(job_id) || backfill_has_queue_from_before(known->second.changed));
 }
 
 } // namespace fathom::slurm

@@ -8,6 +8,7 @@
 #include "select/live/ledger.hpp"
 #include "select/live/view.hpp"
 
+#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -47,8 +48,8 @@ public:
     // the planner has seen the outcome. The lock may be released between the two calls.
     void begin_change(job_record& job);
     void end_change(std::uint32_t job_id);
-    // Whether the backfill scheduler comes with a lift that the job had before it was changed.
-    [[nodiscard]] bool has_void_lift(job_record& job) const;
+    // Whether the backfill scheduler may have ranked the job by a lift from before it was changed.
+    [[nodiscard]] bool has_void_lift(std::uint32_t job_id) const;
 
     TopJobs& top_jobs() { return top_jobs_; }
 
@@ -67,12 +68,14 @@ private:
         std::vector<Place> places; // the lifts of a job with a priority for each partition
         std::uint32_t nice = 0;
         Timestamp last_lifted;
+        std::optional<std::size_t> request; // its hash, from the first change on
         Timestamp changed;
         bool is_accounted = false; // slurmdbd may have been told of a lift
         bool is_spent = false;
 
         [[nodiscard]] bool is_lifted() const { return lift != 0 || !places.empty(); }
         bool follow(const job_record& job);
+        void compare_request(const job_record& job);
         void put_back(job_record& job);
         void write_stock(job_record& job);
     };

@@ -17,7 +17,7 @@ planners() {
     disown
     eventually 30 grep -q "running in background mode" "$log"
     occupy
-    wide_job long --time=600
+    long=$(wide_job long --time=600)
     wide_job short --time=5
     await_order short long
     prints 1 planners
@@ -33,4 +33,7 @@ planners() {
     await_order shortest short long
     vacate
     await_starts shortest short long
+    # Each controller has gone on from the other's account of the wait.
+    eventually 30 prints COMPLETED sfathom -XnP -j "$long" -o State
+    [[ $(sfathom show "$long") == *" for "* && $(sfathom show "$long") != *planner* ]]
 }

@@ -91,7 +91,8 @@ nice_values() {
     eventually 30 prints "CANCELLED|license/power" first_words "$runner" State,WaitReason
     [[ $(sfathom -XnP -j "$runner" -o Predicted) == 00:0* ]]
     eventually 30 prints COMPLETED first_words "$waiter" State
-    sfathom show "$waiter" | tee /dev/stderr | tr -s ' \n' ' ' | grep -F "held by Dependency"
+    run -0 sfathom show "$waiter"
+    [[ $(tr -s ' \n' ' ' <<<"$output") == *"held by Dependency"* ]]
 }
 
 first_words() {
@@ -112,4 +113,18 @@ first_words() {
     await_plan second first long
     prints 1000 priority_of "$first"
     prints 1000 priority_of "$second"
+}
+
+@test "a backfill cycle that began with a job's lift passes the job over once it has changed" {
+    lift_one
+    log=$FATHOM_CLUSTER/log/slurmctld.log
+    reconfigure_with DebugFlags=Backfill bf_min_prio_reserve=1 bf_continue bf_max_time=60 \
+        bf_yield_interval=1 bf_yield_sleep=500000
+    await_order short long
+    : >"$log"
+    eventually 30 logged "yielding locks after testing 0"
+    scontrol update JobId="$short" TimeLimit=900
+    : >"$log"
+    eventually 30 logged "to start at"
+    [[ $(grep -am1 "to start at" "$log") == *"JobId=$long "* ]]
 }
