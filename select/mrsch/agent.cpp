@@ -142,7 +142,7 @@ void Agent::choose_all(Line tier, const Coach& coach) {
         if (seated_.size() > 1) {
             value_window();
             chosen = std::ranges::max_element(window_.values) - window_.values.begin();
-            chosen = coach ? coach(window_, chosen) : chosen;
+            chosen = coach && anything_can_start() ? coach(window_, chosen) : chosen;
         }
         if (!take(*seated_[chosen])) {
             seated_.erase(seated_.begin() + static_cast<std::ptrdiff_t>(chosen));

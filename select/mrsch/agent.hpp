@@ -16,7 +16,8 @@ struct Window {
     Situation situation;
 };
 
-// Lets training watch a choice and change it: returns a position in the window.
+// Lets training watch and change each choice that bears on what starts now. Returns a position in
+// the window.
 using Coach = std::function<std::size_t(const Window&, std::size_t best)>;
 
 class Agent {

@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t episode_jobs = 2000;
 constexpr std::size_t choices_per_fork = 40;
+// A branch costs in proportion to its queue, so in one longer than this forks are that much rarer.
+constexpr std::size_t long_queue = 40;
 constexpr std::size_t most_forks = 200;
 constexpr std::size_t branches_per_fork = 4;
 constexpr std::size_t examples_per_step = 2;
@@ -31,7 +33,8 @@ public:
              double epsilon, std::mt19937_64& random)
         : MrschPolicy(network, max_wait), workload_(workload), random_(random) {
         coach_ = [this, epsilon](const Window& window, std::size_t best) {
-            if (random_() % choices_per_fork == 0 && examples_.size() < most_forks) {
+            const std::size_t queue = std::max(snapshot_->pending.size(), long_queue);
+            if (random_() % (choices_per_fork * queue / long_queue) == 0 && examples_.size() < most_forks) {
                 fork(window, best);
             }
             return uniform(random_, 0, 1) < epsilon ? random_() % window.jobs.size() : best;

@@ -144,7 +144,7 @@ start_of() {
     train() { sfathom train busy.csv --capacity cpu=16 --episodes 2 "$@"; }
     train --output plain.model
     train --set PriorityType=priority/multifactor --set PriorityWeightFairshare=1000 --output shares.model
-    train --set SchedulerParameters=fathom_max_wait=1 --output bound.model
+    train --set SchedulerParameters=fathom_max_wait=600 --output bound.model
     run -1 cmp plain.model shares.model
     run -1 cmp plain.model bound.model
     run -1 sfathom train generated --set PriorityWeightAge=1 --output new.model
