@@ -4,11 +4,11 @@
 // and whenever priority/multifactor recomputes a job, the lift is gone without trace.
 #pragma once
 
+#include "plugins/slurm/lifted_job.hpp"
 #include "plugins/slurm/top_jobs.hpp"
 #include "select/live/ledger.hpp"
 #include "select/live/view.hpp"
 
-#include <optional>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -54,36 +54,10 @@ public:
     TopJobs& top_jobs() { return top_jobs_; }
 
 private:
-    struct Place {
-        std::string partition;
-        std::uint32_t stock = 0;
-        std::uint32_t lift = 0;
-    };
-
-    // Outlasts its lift: the backfill scheduler copies the queue, yields its locks, and later
-    // writes the priorities that it copied back into the jobs.
-    struct Entry {
-        std::uint32_t stock = 0; // these two of a job with one priority
-        std::uint32_t lift = 0;
-        std::vector<Place> places; // the lifts of a job with a priority for each partition
-        std::uint32_t nice = 0;
-        Timestamp last_lifted;
-        std::optional<std::size_t> request; // its hash, from the first change on
-        Timestamp changed;
-        bool is_accounted = false; // slurmdbd may have been told of a lift
-        bool is_spent = false;
-
-        [[nodiscard]] bool is_lifted() const { return lift != 0 || !places.empty(); }
-        bool follow(const job_record& job);
-        void compare_request(const job_record& job);
-        void put_back(job_record& job);
-        void write_stock(job_record& job);
-    };
-
-    Entry* entry_of(const job_record& job);
+    LiftedJob* entry_of(const job_record& job);
     void lift(job_record& job, const std::string& partition, std::uint32_t priority);
 
-    std::unordered_map<std::uint32_t, Entry> entries_;
+    std::unordered_map<std::uint32_t, LiftedJob> entries_;
     std::vector<live::Lift> applied_;
     bool is_disturbed_ = false; // some priority is not what was last applied
 

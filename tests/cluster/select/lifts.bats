@@ -116,10 +116,13 @@ first_words() {
 }
 
 @test "a backfill cycle that began with a job's lift passes the job over once it has changed" {
-    lift_one
+    occupy
+    long=$(wide_job long --time=600)
+    short=$(wide_job short --time=5)
     log=$FATHOM_CLUSTER/log/slurmctld.log
     reconfigure_with DebugFlags=Backfill bf_min_prio_reserve=1 bf_continue bf_max_time=60 \
         bf_yield_interval=1 bf_yield_sleep=500000
+    await_plan short long
     await_order short long
     : >"$log"
     eventually 30 logged "yielding locks after testing 0"
