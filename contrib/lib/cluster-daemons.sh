@@ -108,6 +108,9 @@ start_cluster() {
         start_daemon mariadb
         start_daemon slurmdbd
         sacctmgr --immediate add cluster fathom >/dev/null
+        # A script given to --setup may leave commands here, for what slurm.conf depends on.
+        [[ ! -f $FATHOM_CLUSTER/etc/accounts ]] ||
+            sacctmgr --immediate <"$FATHOM_CLUSTER/etc/accounts" >/dev/null
     fi
     ! $fathom || start_daemon fathomd
     start_daemon slurmctld
