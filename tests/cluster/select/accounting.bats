@@ -99,14 +99,19 @@ setup_file() {
     prints "$stock" sprio --noheader --jobs="$several" --format=%Y
 }
 
-@test "a job preempts as it would under stock, past shorter ones" {
+@test "a job preempts as it would under stock, past shorter ones, and is expected to" {
     restart_with PreemptType=preempt/qos PreemptMode=CANCEL
-    occupy
+    occupy --nodes=1 --exclusive --qos=single
+    owner=$occupant
+    occupy --nodes=1 --exclusive --time=2-0
     wide_job long --time=300
     wide_job short --time=1
     await_order short long
     prints RUNNING job_state "$occupant"
-    wide_job high --time=600 --qos=high
+    high=$(wide_job high --time=600 --qos=high)
+    await_plan high short long
+    is_expected_within 3600 "$high"
+    scancel "$owner"
     await_state "$occupant" PREEMPTED
     await_starts high short long
 }

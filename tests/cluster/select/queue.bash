@@ -126,6 +126,13 @@ why() {
     sfathom queue --jobs="$1" --json | jq -r '.jobs[0].Why'
 }
 
+# is_expected_within SECONDS JOB
+is_expected_within() {
+    local start
+    start=$(SLURM_TIME_FORMAT=%s sfathom queue -nP --jobs="$2" | cut -d'|' -f6)
+    [[ $start =~ ^[0-9]+$ ]] && ((start < $(date +%s) + $1))
+}
+
 logged() {
     grep -qF "$1" "$FATHOM_CLUSTER/log/slurmctld.log"
 }

@@ -104,7 +104,7 @@ node_of() {
 
 # The planner then knows that a GPU needs 6 CPUs.
 occupy_a_gpu() {
-    occupy --gres=gpu:1 --cpus-per-task=6 "$@"
+    occupy --gres=gpu:1 --cpus-per-task=6
     eventually 30 prints 1 pool gres/gpu 4
 }
 
@@ -129,8 +129,7 @@ restart_with_scavengers() {
     occupy --partition=scavenger --cpus-per-task=10 --time=2-0
     waiting=$(job waiting --cpus-per-task=16 --time=5)
     await_plan waiting
-    start=$(SLURM_TIME_FORMAT=%s sfathom queue -nP --jobs="$waiting" | cut -d'|' -f6)
-    ((start < $(date +%s) + 3600))
+    is_expected_within 3600 "$waiting"
     scancel "$owner"
     await_state "$occupant" PREEMPTED
     await_starts waiting

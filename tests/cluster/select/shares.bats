@@ -6,7 +6,8 @@ source "$BATS_TEST_DIRNAME/queue.bash"
 
 setup_file() {
     printf '%s\n' "add account large fairshare=3" "add account small fairshare=1" \
-        "add user user1 account=large" "add user user2 account=small" | sacctmgr --immediate
+        "add user user1 account=large" "add user user2 account=small" \
+        "add user user3 account=large fairshare=parent" | sacctmgr --immediate
 }
 
 # Has Slurm count the usage of the running jobs, which it does at a start and then every 5 minutes.
@@ -47,10 +48,10 @@ queue_both() {
     await_order small-short small-long large-short large-long
 }
 
-@test "a newcomer goes before an overdue flood" {
+@test "a newcomer goes before the overdue flood of a user who has the account's share" {
     restart_with PriorityMaxAge=1 fathom_max_wait=0:01
     for_user user1 occupy --nodes=2 --exclusive
-    flood=$(for_user user1 wide_job flood --time=1 --array=1-3)
+    flood=$(for_user user3 wide_job flood --time=1 --array=1-3)
     await_seconds "$flood" PendingTime 2
     count_usage large
     for_user user2 wide_job newcomer --time=600
