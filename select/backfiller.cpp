@@ -9,6 +9,8 @@ namespace {
 // policy from choosing what that would refuse, and the first ones tell the most.
 constexpr std::size_t most_bookings = 100;
 
+constexpr double tolerance = 0.02;
+
 } // namespace
 
 void Backfiller::begin(const Snapshot& snapshot, Decision& decision) {
@@ -26,7 +28,7 @@ void Backfiller::begin(const Snapshot& snapshot, Decision& decision) {
 
 const Releases& Backfiller::releases() {
     if (!std::exchange(has_releases_, true)) {
-        releases_.begin(snapshot_->now, snapshot_->free, snapshot_->running);
+        releases_.begin(snapshot_->now, snapshot_->free, snapshot_->running, tolerance);
     }
     return releases_;
 }

@@ -23,6 +23,7 @@ struct Snapshot {
     std::span<const Amount> free;
     std::span<const Job* const> pending; // eligible, in stock order; an array's may repeat
     std::span<const RunningJob> running; // by deadline, the earliest first; some may be overdue
+    double share_weight = 0;             // how much the site goes by fair share, from 0 to 1
     std::size_t order_depth = SIZE_MAX;  // Decision::order may end after this many that wait
 };
 

@@ -3,8 +3,9 @@
 namespace fathom::select {
 
 void Releases::begin(Timestamp now, std::span<const Amount> free,
-                     std::span<const RunningJob> running) {
+                     std::span<const RunningJob> running, double tolerance) {
     steps_.resize(free.size());
+    joins_until_.assign(free.size(), Seconds(0));
     for (ResourceId resource = 0; resource < steps_.size(); ++resource) {
         steps_[resource].assign(1, {Seconds(0), free[resource]});
     }
@@ -12,9 +13,10 @@ void Releases::begin(Timestamp now, std::span<const Amount> free,
         const Seconds left = std::max(next.deadline() - now, Seconds(1));
         for (const Need& need : next.job->demand) {
             std::vector<Step>& steps = steps_[need.resource];
-            if (steps.back().time == left) {
-                steps.back().free += need.amount;
+            if (left <= joins_until_[need.resource]) {
+                steps.back() = {left, steps.back().free + need.amount};
             } else {
+                joins_until_[need.resource] = left + std::chrono::floor<Seconds>(tolerance * left);
                 steps.push_back({left, steps.back().free + need.amount});
             }
         }

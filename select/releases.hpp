@@ -14,8 +14,10 @@ public:
         Amount free = 0;
     };
 
-    // `running` is in order of deadline.
-    void begin(Timestamp now, std::span<const Amount> free, std::span<const RunningJob> running);
+    // `running` is in order of deadline. Jobs that end within `tolerance` times their distance from
+    // now count as ending with the last of them, which keeps the steps few on a large machine.
+    void begin(Timestamp now, std::span<const Amount> free, std::span<const RunningJob> running,
+               double tolerance = 0);
 
     // How long until the demand fits. None: not even when every running job has ended.
     [[nodiscard]] std::optional<Seconds> time_until_free(const Demand& demand) const;
@@ -30,6 +32,7 @@ public:
 
 private:
     std::vector<std::vector<Step>> steps_;
+    std::vector<Seconds> joins_until_; // of each resource's last step
 };
 
 } // namespace fathom::select

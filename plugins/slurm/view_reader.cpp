@@ -199,6 +199,7 @@ void ViewReader::read_job(job_record& job, live::View& view) {
 bool ViewReader::read_site(std::span<const std::string> managed, live::View& view) {
     machine_reader_.read(managed, machine_);
     view.share_weight = share_weight();
+    view.half_life = Seconds(slurm_conf.priority_decay_hl);
     stops_at_limits_ = xstrcasestr(slurm_conf.sched_params, "assoc_limit_stop") != nullptr;
     const bool has_same_shares = shares_.read(view.shares);
     const Preemption earlier = std::exchange(preemption_, Preemption::read());

@@ -13,6 +13,7 @@ public:
     void observe(const Snapshot& snapshot) {
         forecaster_.observe(snapshot);
         bound_.observe(snapshot, forecaster_);
+        patience_ = 1 + patience_under_fair_share * snapshot.share_weight;
     }
 
     void learn(const Job& job, Seconds runtime) { forecaster_.learn(job, runtime); }
@@ -28,14 +29,18 @@ public:
 
     // The site's setting, or else the bound derived from history.
     [[nodiscard]] RealSeconds max_wait() const {
-        return set_max_wait_ ? std::max(*set_max_wait_, Seconds(1)) : bound_.value();
+        return set_max_wait_ ? std::max(*set_max_wait_, Seconds(1)) : patience_ * bound_.value();
     }
 
     [[nodiscard]] std::string save() const;
     Status load(std::string_view saved);
 
 private:
+    // Fair share itself makes the longest waits longer than first come, first served does.
+    static constexpr double patience_under_fair_share = 0.9;
+
     std::optional<Seconds> set_max_wait_;
+    double patience_ = 1;
     Forecaster forecaster_;
     WaitBound bound_;
 };

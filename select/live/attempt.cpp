@@ -27,8 +27,8 @@ void Clock::advance(const View& view) {
 
 void Attempt::observe(std::span<const JobView> entries, const Clock& clock) {
     const JobView& job = entries.front();
-    const bool is_obstructed = std::ranges::none_of(
-        entries, [](const JobView& entry) { return entry.obstacle.empty(); });
+    const bool is_obstructed =
+        std::ranges::none_of(entries, [](const JobView& entry) { return entry.obstacle.empty(); });
     if (job.eligible != eligible_) {
         eligible_ = job.eligible;
         // After a restart, none of the past of an obstructed job is known to count.

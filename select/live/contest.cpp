@@ -1,31 +1,43 @@
-// Which associations are over their share.
+// How the associations that have jobs waiting stand to each other in fair share.
 #include "select/live/contest.hpp"
-#include "select/knobs.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace fathom::live {
+namespace {
 
-void Contest::begin(std::span<const ShareView> shares) {
-    for (const std::uint32_t share : entered_) {
-        places_[share] = {};
-    }
+// An association may exceed its share by this factor and still count as within it.
+constexpr double share_margin = 1.02;
+
+// Those ahead yield to a rival once its credit is this part of the usage that is due to it.
+constexpr double credit_to_be_yielded_to = 0.6;
+
+// The jobs of the user whom fair share ranks last seem e^2 times as long as those of the first.
+constexpr double handicap_range = 2;
+
+} // namespace
+
+void Contest::begin(const View& view) {
+    const Seconds elapsed = std::max(view.now - std::exchange(date_, view.now), Seconds(0));
+    decay_ = view.half_life > Seconds(0) ? std::exp2(-RealSeconds(elapsed) / view.half_life) : 1;
+    ++contests_;
     entered_.clear();
-    shares_ = shares;
-    places_.resize(shares.size());
+    shares_ = view.shares;
+    places_.resize(shares_.size());
 }
 
 void Contest::enter(std::uint32_t share) {
     const auto first = std::ssize(entered_);
-    while (share < places_.size() && !std::exchange(places_[share].has_entered, true)) {
-        entered_.push_back(share);
-        const ShareView& own = shares_[share];
-        share = own.parent;
-        if (share < places_.size()) {
-            places_[share].rival_shares += own.share;
-            places_[share].rival_usage += own.usage;
+    for (; share < places_.size() && places_[share].entered_in != contests_;
+         share = shares_[share].parent) {
+        Place& place = places_[share];
+        if (place.entered_in + 1 != contests_) {
+            place = {.usage = shares_[share].usage / decay_};
         }
+        place.entered_in = contests_;
+        place.rival_shares = place.rival_usage = place.taken_by_leaders = 0;
+        entered_.push_back(share);
     }
     std::reverse(entered_.begin() + first, entered_.end());
 }
@@ -33,19 +45,45 @@ void Contest::enter(std::uint32_t share) {
 void Contest::settle() {
     for (const std::uint32_t share : entered_) {
         const ShareView& own = shares_[share];
+        Place& place = places_[share];
+        const double taken = own.usage - std::exchange(place.usage, own.usage) * decay_;
+        if (own.parent < places_.size()) {
+            Place& parent = places_[own.parent];
+            parent.rival_shares += own.share;
+            parent.rival_usage += own.usage;
+            parent.taken_by_leaders += place.is_ahead ? taken : 0;
+        }
+        place.credit = place.credit * decay_ - (place.is_ahead ? taken : 0);
+    }
+    for (const std::uint32_t share : entered_) {
+        const ShareView& own = shares_[share];
         if (own.parent >= places_.size()) {
             continue;
         }
         const Place& parent = places_[own.parent];
-        const double due = own.share * shares_[own.parent].usage;
-        const double due_among_rivals =
-            parent.rival_shares > 0 ? own.share / parent.rival_shares * parent.rival_usage : 0;
         Place& place = places_[share];
-        place.is_over = {own.usage > (1.02 + knob[0]) * due, own.usage > (1.02 + knob[1]) * due_among_rivals};
-        const bool top = shares_[own.parent].parent == no_share;
-        if (!top && knob[5] > 0) place.is_over = {};
-        const double ratio = (own.usage + 1e-9) / (due_among_rivals + 1e-9);
-        place.handicap = parent.handicap + static_cast<float>(-knob[2] * own.factor + (top ? knob[3] : knob[4]) * std::log(ratio + 0.1 + knob[6]));
+        const double part = parent.rival_shares > 0 ? own.share / parent.rival_shares : 0;
+        const double gained = place.is_ahead ? 0 : part * parent.taken_by_leaders;
+        place.credit = std::max(place.credit + gained, 0.0);
+
+        const double due_among_rivals = part * parent.rival_usage;
+        place.is_ahead = own.usage > share_margin * due_among_rivals;
+        const bool is_owed = place.credit > credit_to_be_yielded_to * due_among_rivals;
+        const bool is_over = own.usage > share_margin * (own.share * shares_[own.parent].usage);
+        place.yields = {is_over, place.is_ahead};
+        place.is_yielded_to = {!is_over, !place.is_ahead && is_owed};
+    }
+}
+
+float Contest::handicap_of(std::uint32_t share) const {
+    return share < shares_.size()
+               ? static_cast<float>(handicap_range * (0.5 - shares_[share].factor))
+               : 0;
+}
+
+void Contest::begin_line() {
+    for (const std::uint32_t share : entered_) {
+        places_[share].depth_to_yield = {};
     }
 }
 
@@ -55,17 +93,17 @@ std::int32_t Contest::place(std::uint32_t share, std::int32_t least) {
              level < places_.size() && shares_[level].parent < places_.size();
              level = shares_[level].parent) {
             for (const Measure measure : {against_all, against_rivals}) {
-                visit(places_[level].is_over[measure],
-                      places_[shares_[level].parent].depth_for_over[measure]);
+                visit(places_[level], measure,
+                      places_[shares_[level].parent].depth_to_yield[measure]);
             }
         }
     };
     std::int32_t depth = least;
-    for_each_level([&](bool is_over, std::int32_t for_over) {
-        depth = is_over ? std::max(depth, for_over) : depth;
+    for_each_level([&](const Place& place, Measure measure, std::int32_t to_yield) {
+        depth = place.yields[measure] ? std::max(depth, to_yield) : depth;
     });
-    for_each_level([&](bool is_over, std::int32_t& for_over) {
-        for_over = is_over ? for_over : std::max(for_over, depth + 1);
+    for_each_level([&](const Place& place, Measure measure, std::int32_t& to_yield) {
+        to_yield = place.is_yielded_to[measure] ? std::max(to_yield, depth + 1) : to_yield;
     });
     return depth;
 }

@@ -157,7 +157,9 @@ void KnownJobs::rebuild() {
         return access.partition >= machine_.partitions.size();
     });
     pools_ = Pools(machine_, preemptors_);
+    const std::vector<std::uint32_t> overdue = nodes_.overdue();
     nodes_ = NodeTable(machine_);
+    nodes_.let_strand(overdue);
     running_.clear();
     is_running_sorted_ = false;
     queue_.clear();

@@ -78,7 +78,7 @@ private:
     bool is_running_sorted_ = true;
     std::vector<Entry*> misfits_;
     std::vector<Entry*> queue_;
-    std::size_t sorted_ = 0;                // of the queue's first entries, so many are in order
+    std::size_t sorted_ = 0;               // of the queue's first entries, so many are in order
     std::vector<std::vector<Entry>> left_; // kept until the queue no longer points to them
 };
 

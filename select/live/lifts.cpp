@@ -53,8 +53,8 @@ std::size_t Arrangement::arrange(const QueueModel& model, const Band& band) {
     std::uint64_t first_reserved = UINT64_MAX;
     for (std::uint32_t index = band.first; index < band.end; ++index) {
         if (const Verdict& verdict = verdicts_[index]; verdict.reserved) {
-            first_reserved = std::min(
-                first_reserved, order_of(model.candidates[index].tier, {}, verdict.position));
+            first_reserved = std::min(first_reserved,
+                                      order_of(model.candidates[index].tier, {}, verdict.position));
         }
     }
     slots_.clear();
@@ -66,8 +66,9 @@ std::size_t Arrangement::arrange(const QueueModel& model, const Band& band) {
         Place place = verdict.reserved ? Place::reserved : Place::rest;
         if (verdict.started > 0 && !verdict.reserved) {
             // The main scheduler stops at a heterogeneous job, which only backfill can start.
-            const bool is_direct = order_of(candidate.tier, {}, verdict.position) < first_reserved &&
-                                   candidate.entry->view.het_id == 0;
+            const bool is_direct =
+                order_of(candidate.tier, {}, verdict.position) < first_reserved &&
+                candidate.entry->view.het_id == 0;
             place = is_direct ? Place::start : Place::later_start;
         }
         slots_.push_back({order_of(candidate.tier, place, verdict.position), index});
@@ -100,7 +101,8 @@ void Arrangement::find_lifts(const QueueModel& model, std::vector<Lift>& lifts) 
         const std::size_t count = band.end - band.first > 1 ? arrange(model, band) : 0;
         auto priority = static_cast<std::uint32_t>(band.best + count);
         const auto lift = [&](const Entry* entry) {
-            lifts.push_back({entry->view.id, entry->view.partition, priority, entry->view.priority});
+            lifts.push_back(
+                {entry->view.id, entry->view.partition, priority, entry->view.priority});
         };
         for (const Slot& slot : std::span(slots_).first(count)) {
             const Entry* entry = model.candidates[slot.candidate].entry;

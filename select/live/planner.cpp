@@ -65,6 +65,7 @@ void Planner::update_overdue() {
 const Outcome& Planner::decide(const View& view, bool orders_all) {
     model_.build(jobs_, view);
     select::Snapshot snapshot = model_.snapshot(view.now);
+    snapshot.share_weight = view.share_weight;
     snapshot.order_depth = orders_all ? SIZE_MAX : ordered_depth;
     decision_.clear();
     policy_.decide(snapshot, decision_);

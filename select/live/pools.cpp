@@ -28,7 +28,8 @@ Pools::Pools(const Machine& machine, std::span<const Access> preemptors)
     for (const Scope& scope : scopes_) {
         for (Kind kind = 0; kind < scope.pools.size(); ++kind) {
             if (scope.pools[kind] != no_pool) {
-                plain_[scope.pools[kind]] = scopes_[scope_of_partition_[scope.partition]].pools[kind];
+                plain_[scope.pools[kind]] =
+                    scopes_[scope_of_partition_[scope.partition]].pools[kind];
             }
         }
     }

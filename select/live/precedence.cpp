@@ -49,11 +49,7 @@ std::int32_t Precedence::change_standing(const JobView& from, std::int32_t deepe
 
 void Precedence::settle_domain(std::span<Candidate> all, std::uint32_t first, std::uint32_t end,
                                const View& view) {
-    contest_.begin(view.shares);
-    for (const Candidate& candidate : all.subspan(first, end - first)) {
-        contest_.enter(candidate.entry->view.share);
-    }
-    contest_.settle();
+    contest_.begin_line();
     std::ranges::for_each(stairs_, &Stairs::clear);
 
     std::int32_t deepest = -1;
@@ -65,7 +61,8 @@ void Precedence::settle_domain(std::span<Candidate> all, std::uint32_t first, st
         const JobView& job = candidate.entry->view;
         const Candidate& last = all[index > first ? index - 1 : index];
         const JobView& last_job = last.entry->view;
-        const bool comparable = index > first && (last.entry->rank ^ candidate.entry->rank) >> 32U == 0;
+        const bool comparable =
+            index > first && (last.entry->rank ^ candidate.entry->rank) >> 32U == 0;
         const bool opens_band = !comparable || last.pinned || candidate.pinned;
         if (opens_band) {
             const std::uint32_t below = comparable ? last_job.priority - 1 : highest_priority;
@@ -94,10 +91,15 @@ void Precedence::settle_domain(std::span<Candidate> all, std::uint32_t first, st
 }
 
 void Precedence::settle(std::span<Candidate> candidates, const View& view) {
+    contest_.begin(view);
+    for (const Candidate& candidate : candidates) {
+        contest_.enter(candidate.entry->view.share);
+    }
+    contest_.settle();
     bands_.clear();
     for (auto first = candidates.begin(); first != candidates.end();) {
-        const auto end =
-            std::ranges::upper_bound(first, candidates.end(), first->domain, {}, &Candidate::domain);
+        const auto end = std::ranges::upper_bound(first, candidates.end(), first->domain, {},
+                                                  &Candidate::domain);
         settle_domain(candidates, first - candidates.begin(), end - candidates.begin(), view);
         first = end;
     }

@@ -64,8 +64,8 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
     bool has_one_domain = true;
     for (Entry* entry : jobs.queue()) {
         const JobView& job = entry->view;
-        const bool is_planned = entry->owner->entries.size() == 1 ||
-                                entry == &entry_to_plan(*entry->owner, model);
+        const bool is_planned =
+            entry->owner->entries.size() == 1 || entry == &entry_to_plan(*entry->owner, model);
         if (!job.obstacle.empty()) {
             if (is_planned) {
                 model.obstructed.push_back(entry);
@@ -111,7 +111,8 @@ Amount find_pending(QueueModel& model, KnownJobs& jobs) {
         }
         const std::uint32_t tasks = std::min(entry.view.tasks, planned_tasks);
         if (entry.owner->attempt.is_misfit(jobs.clock()) ||
-            (select::fits(job->demand, model.free) && !nodes.has_room_for(entry.view, entry.uses))) {
+            (select::fits(job->demand, model.free) &&
+             !nodes.has_room_for(entry.view, entry.uses))) {
             job->demand.push_back({placement, 1});
             if (job == &entry.job) {
                 jobs.note_misfit(entry);

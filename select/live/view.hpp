@@ -170,6 +170,7 @@ struct View {
     // Empty if fair share has no weight. A position keeps its meaning until a view is whole.
     std::vector<ShareView> shares;
     double share_weight = 0; // its part of the weights of age, size and fair share
+    Seconds half_life{};     // of usage; 0: it does not decay
 
     // What is told of a job replaces all that was known of its id, and telling it again does no
     // harm. The planner takes these in this order.

@@ -34,7 +34,8 @@ public:
         : MrschPolicy(network, max_wait), workload_(workload), random_(random) {
         coach_ = [this, epsilon](const Window& window, std::size_t best) {
             const std::size_t queue = std::max(snapshot_->pending.size(), long_queue);
-            if (random_() % (choices_per_fork * queue / long_queue) == 0 && examples_.size() < most_forks) {
+            if (random_() % (choices_per_fork * queue / long_queue) == 0 &&
+                examples_.size() < most_forks) {
                 fork(window, best);
             }
             return uniform(random_, 0, 1) < epsilon ? random_() % window.jobs.size() : best;

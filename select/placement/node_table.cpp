@@ -213,7 +213,8 @@ NodeTable::offers(const Shape& shape, std::span<const NodeIndex> candidates, For
             const Suitability later = judge(shape, node, When::empty).verdict;
             const bool keeps_devices_idle =
                 later == Suitability::beside_devices || later == Suitability::strands_devices;
-            fit.verdict = keeps_devices_idle ? Suitability::strands_devices : Suitability::strands_own;
+            fit.verdict =
+                keeps_devices_idle ? Suitability::strands_devices : Suitability::strands_own;
         }
         if (fit.verdict == Suitability::strands_devices) {
             stranding.add(fit.pieces, weight_of(node));

@@ -37,6 +37,7 @@ public:
 
     // These jobs have waited too long to be kept off any node.
     void let_strand(std::span<const std::uint32_t> ids) { overdue_.assign(ids.begin(), ids.end()); }
+    [[nodiscard]] const std::vector<std::uint32_t>& overdue() const { return overdue_; }
     [[nodiscard]] bool is_overdue(std::uint32_t job_id) const {
         return std::ranges::count(overdue_, job_id) > 0;
     }

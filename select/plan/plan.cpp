@@ -13,7 +13,7 @@ public:
     void decide(const Snapshot& snapshot, Decision& decision) override {
         experience().observe(snapshot);
         backfiller_.begin(snapshot, decision);
-        rank(snapshot, experience(), backfiller_.releases(), ranking_);
+        rank(snapshot, experience(), backfiller_, ranking_);
         claims_.begin(snapshot);
         for (const Batch& batch : ranking_) {
             choose(batch);

@@ -8,22 +8,20 @@ namespace {
 
 // The terms of merit. docs/scheduling.md says how they were chosen.
 constexpr double length_weight = 1.25;
-constexpr double slowdown_weight_s = 40;
-constexpr double age_weight = 2;
-constexpr double urgency_weight = 5;
-constexpr double fill_weight = 1;
-constexpr double alignment_weight = 3;
+constexpr double slowdown_weight_s = 140;
+constexpr double age_weight = 1;
+constexpr double urgency_weight = 7;
+constexpr double fill_weight = 0.5;
+constexpr double alignment_weight = 2.5;
 
 // Small jobs go first, since they delay others least. So do the widest, whose chances are rare and
 // cost a drained machine to bring about.
-struct SizeWeights {
-    double small;
-    double wide;
-};
-constexpr SizeWeights fitting_size{.small = 0.7, .wide = 5};
-constexpr SizeWeights blocked_size{.small = 0.4, .wide = 4};
+constexpr double small_weight = 1;
+constexpr double wide_weight = 6;
 
-constexpr double drain_weight = 0.5;
+constexpr double stretch_weight = 1.5;
+constexpr double blocked_merit = -0.3;
+constexpr double drain_weight = 0.35;
 constexpr double overdue_merit = 100;
 constexpr double least_share = 1e-7;
 constexpr double batch_age_spread = 0.01;
@@ -32,10 +30,6 @@ bool alike(const Job& left, const Job& right) {
     return left.limit == right.limit && left.user == right.user && left.kind == right.kind &&
            left.tier == right.tier && left.handicap == right.handicap &&
            left.demand == right.demand;
-}
-
-double size_merit(double share, const SizeWeights& weights) {
-    return weights.wide * share - weights.small * std::log(share);
 }
 
 // Favours a job that fills the gap, and whose needs are in the proportions of what is free.
@@ -64,18 +58,19 @@ double merit_of(const Batch& batch, const Snapshot& snapshot) {
     const Forecast& forecast = *batch.forecast;
     const double merit = std::log(1 + slowdown_weight_s * forecast.slowdown_rate()) -
                          length_weight * (forecast.log_length() + batch.job->handicap) +
+                         wide_weight * batch.share - small_weight * std::log(batch.share) +
                          age_weight * batch.age + urgency_weight * batch.urgency();
     if (batch.blocked_for == Seconds(0)) {
-        return merit + size_merit(batch.share, fitting_size) + packing_merit(*batch.job, snapshot);
+        return merit + packing_merit(*batch.job, snapshot);
     }
     // Holding resources for a blocked job takes them for its wait as well as for its run.
     const double stretch = 1 + batch.blocked_for.value_or(no_limit) / forecast.mean();
-    return merit + size_merit(batch.share, blocked_size) - length_weight * std::log(stretch);
+    return merit + blocked_merit - stretch_weight * std::log(stretch);
 }
 
 } // namespace
 
-void rank(const Snapshot& snapshot, const Experience& experience, const Releases& releases,
+void rank(const Snapshot& snapshot, const Experience& experience, Backfiller& backfiller,
           std::vector<Batch>& ranking) {
     const RealSeconds max_wait = experience.max_wait();
     const auto spread = std::chrono::floor<Seconds>(batch_age_spread * max_wait);
@@ -95,7 +90,9 @@ void rank(const Snapshot& snapshot, const Experience& experience, const Releases
             .forecast = &experience.forecast(job),
             .share = std::clamp(dominant_share(job.demand, snapshot.resources), least_share, 1.0),
             .age = std::max(snapshot.now - job.eligible, Seconds(0)) / max_wait,
-            .blocked_for = releases.time_until_free(job.demand)});
+            .blocked_for = fits(job.demand, snapshot.free)
+                               ? Seconds(0)
+                               : backfiller.releases().time_until_free(job.demand)});
         // A wide job will still have to wait for the machine to drain once it is overdue.
         batch.age +=
             drain_weight * std::min(batch.age, batch.blocked_for.value_or(Seconds(0)) / max_wait);

@@ -1,8 +1,8 @@
 // Orders the queue by what a start gains against what it takes.
 #pragma once
 
+#include "select/backfiller.hpp"
 #include "select/experience/experience.hpp"
-#include "select/releases.hpp"
 
 namespace fathom::select {
 
@@ -28,7 +28,7 @@ struct Batch {
 };
 
 // Fills `ranking` with the whole queue: by tier, then the overdue by age, then the rest by merit.
-void rank(const Snapshot& snapshot, const Experience& experience, const Releases& releases,
+void rank(const Snapshot& snapshot, const Experience& experience, Backfiller& backfiller,
           std::vector<Batch>& ranking);
 
 } // namespace fathom::select

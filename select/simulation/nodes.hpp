@@ -43,7 +43,8 @@ public:
 
     // No usable node outside this set has room.
     [[nodiscard]] const NodeSet& open_for(const Piece& piece, const NodeSet& usable) const {
-        return piece.is_whole || select::amount_in(piece.demand, fixed_->anchor) > 0 ? open_ : usable;
+        return piece.is_whole || select::amount_in(piece.demand, fixed_->anchor) > 0 ? open_
+                                                                                     : usable;
     }
 
     // Calls visit(node) for the usable nodes that may have room, in that order, until it is true.
@@ -51,9 +52,8 @@ public:
     bool any_open(const Piece& piece, const NodeSet& usable, Visit visit) const {
         const NodeSet& open = open_for(piece, usable);
         return std::ranges::any_of(fixed_->by_weight, [&](const NodeSet& equals) {
-            return equals.any_shared(open, [&](NodeIndex node) {
-                return usable.contains(node) && visit(node);
-            });
+            return equals.any_shared(
+                open, [&](NodeIndex node) { return usable.contains(node) && visit(node); });
         });
     }
 

@@ -1,5 +1,7 @@
 #include "select/simulation/planner_plugin.hpp"
 
+#include "select/live/thresholds.hpp"
+
 namespace fathom::simulation {
 namespace {
 
@@ -21,6 +23,7 @@ PlannerPlugin::PlannerPlugin(Controller& controller, select::Policy& policy, Wat
     }
     const select::PrioritySettings& weights = controller.site().priority;
     if (weights.is_multifactor && weights.fair_share_weight > 0) {
+        view_.half_life = weights.half_life;
         view_.share_weight = weights.fair_share_weight /
                              (weights.fair_share_weight + weights.age_weight + weights.size_weight);
     }
@@ -29,13 +32,13 @@ PlannerPlugin::PlannerPlugin(Controller& controller, select::Policy& policy, Wat
 void PlannerPlugin::describe_machine() {
     const select::Site& site = controller_.site();
     live::Machine& machine = view_.machine;
+    with_devices_ = NodeSet(site.nodes.size());
     for (select::ResourceId id = 0; id < site.resources.size(); ++id) {
         const auto& [name, capacity] = site.resources[id];
         const bool on_nodes = controller_.requests().is_on_nodes(id);
         auto kind = std::ranges::find(machine.kinds, on_nodes ? name : "");
         if (kind == machine.kinds.end()) {
             kind = machine.kinds.insert(kind, (on_nodes ? "gres/" : "license/") + name);
-            has_devices_ = has_devices_ || on_nodes;
         }
         kinds_.push_back(static_cast<live::Kind>(kind - machine.kinds.begin()));
         counts_cpus_ = counts_cpus_ || kinds_.back() == live::cpu_kind;
@@ -54,6 +57,8 @@ void PlannerPlugin::describe_machine() {
         for (select::ResourceId id = 0; id < capacity.size(); ++id) {
             if (capacity[id] > 0 && kinds_[id] != live::node_kind) {
                 machine.capacities.push_back({kinds_[id], node, capacity[id]});
+                with_devices_.set(node,
+                                  with_devices_.contains(node) || kinds_[id] > live::memory_kind);
             }
         }
     }
@@ -64,7 +69,8 @@ void PlannerPlugin::describe_machine() {
         const bool is_real = index < site.partitions.size();
         partition.name = is_real ? site.partitions[index].name : "";
         partition.tier = is_real ? site.partitions[index].tier : 1;
-        partition.managed = site.managed.empty() || std::ranges::count(site.managed, partition.name) > 0;
+        partition.managed =
+            site.managed.empty() || std::ranges::count(site.managed, partition.name) > 0;
         if (site.nodes.empty()) {
             partition.nodes = {only_node};
         } else if (is_real || controller_.has_jobs_of_no_partition()) {
@@ -159,14 +165,17 @@ live::JobView& PlannerPlugin::add_request(const Job& job, live::JobTable& table)
     const Request& request = job.request;
     const std::size_t first = table.uses.size();
     if (request.pieces > 0) {
-        const Amount cpus = select::amount_in(request.piece.demand, controller_.requests().anchor());
+        const Amount cpus =
+            select::amount_in(request.piece.demand, controller_.requests().anchor());
+        table.uses.push_back({live::cpu_kind, live::no_node,
+                              (counts_cpus_ ? std::max<Amount>(cpus, 1) : 1) * request.pieces});
         table.uses.push_back(
-            {live::cpu_kind, live::no_node, (counts_cpus_ ? std::max<Amount>(cpus, 1) : 1) * request.pieces});
-        table.uses.push_back({live::node_kind, live::no_node, request.piece.packs ? 1 : request.pieces});
+            {live::node_kind, live::no_node, request.piece.packs ? 1 : request.pieces});
     }
     for (const select::Need& need : request.piece.demand) {
         if (kinds_[need.resource] != live::cpu_kind && kinds_[need.resource] != live::node_kind) {
-            table.uses.push_back({kinds_[need.resource], live::no_node, need.amount * request.pieces});
+            table.uses.push_back(
+                {kinds_[need.resource], live::no_node, need.amount * request.pieces});
         }
     }
     for (const select::Need& need : request.pooled) {
@@ -242,7 +251,12 @@ void PlannerPlugin::pass() {
         watcher_(view_, &outcome.lifts);
     }
     lifts_.clear();
-    for (const live::Lift& lift : outcome.lifts) {
+    const std::uint32_t threshold = controller_.site().scheduler.bf_min_prio_reserve;
+    const auto lowered =
+        threshold > 0
+            ? live::below_thresholds(outcome.lifts, [&](std::uint32_t) { return threshold; })
+            : std::vector<live::Lift>();
+    for (const live::Lift& lift : threshold > 0 ? lowered : outcome.lifts) {
         lifts_.emplace_back(controller_.find(lift.job_id), lift.priority);
     }
     controller_.queue().lift(lifts_);
@@ -250,9 +264,6 @@ void PlannerPlugin::pass() {
 }
 
 const live::Shape* PlannerPlugin::steered_shape_of(const Job& job) {
-    if (!has_devices_) {
-        return nullptr;
-    }
     if (!changed_.empty() || !view_.gone.empty()) {
         send_view();
     }
@@ -262,11 +273,15 @@ const live::Shape* PlannerPlugin::steered_shape_of(const Job& job) {
     return shape.is_steered ? &shape : nullptr;
 }
 
-bool PlannerPlugin::choose(const Job& job, const Nodes& nodes, const NodeSet& usable, Parts& parts) {
+bool PlannerPlugin::choose(const Job& job, const Nodes& nodes, const NodeSet& usable,
+                           Parts& parts) {
     if (!nodes.select(job.request, usable, parts)) {
         return false;
     }
-    const live::Shape* shape = steered_shape_of(job);
+    // Nodes without devices are in the first offer, where the same ones would be chosen again.
+    const bool is_clear =
+        std::ranges::none_of(parts, [&](Part part) { return with_devices_.contains(part.node); });
+    const live::Shape* shape = is_clear ? nullptr : steered_shape_of(job);
     if (shape == nullptr) {
         return true;
     }
@@ -284,7 +299,9 @@ bool PlannerPlugin::choose(const Job& job, const Nodes& nodes, const NodeSet& us
 }
 
 void PlannerPlugin::narrow(const Job& job, NodeSet& usable) {
-    const live::Shape* shape = steered_shape_of(job);
+    const bool is_clear =
+        !usable.any_shared(with_devices_, [](NodeIndex /*node*/) { return true; });
+    const live::Shape* shape = is_clear ? nullptr : steered_shape_of(job);
     if (shape == nullptr || shape->may_strand) {
         return;
     }
@@ -292,7 +309,8 @@ void PlannerPlugin::narrow(const Job& job, NodeSet& usable) {
     if (is_new) {
         candidates_.clear();
         usable.for_each([&](NodeIndex node) { candidates_.push_back(node); });
-        auto offers = planner_.nodes().offers(*shape, candidates_, live::NodeTable::For::reservation);
+        auto offers =
+            planner_.nodes().offers(*shape, candidates_, live::NodeTable::For::reservation);
         offers.resize(1);
         known->second = NodeSet(controller_.site().nodes.size(), offers.front());
     }

@@ -41,7 +41,7 @@ private:
     live::View view_;
     std::vector<live::Kind> kinds_; // of each resource
     bool counts_cpus_ = false;
-    bool has_devices_ = false;
+    NodeSet with_devices_;
 
     std::vector<select::JobId> changed_;
     std::vector<bool> is_changed_; // by id, as is the next

@@ -8,7 +8,7 @@ namespace fathom::simulation {
 
 struct Job {
     const select::PastJob* past = nullptr;
-    Timestamp eligible; // a requeued job's is later than its arrival
+    Timestamp eligible;      // a requeued job's is later than its arrival
     std::uint32_t level = 0; // what Slurm sorts by before the priority, the highest first
     std::uint32_t priority = 0;
     std::uint32_t lift = 0; // if not 0, in place of that

@@ -187,6 +187,16 @@ Result<History> replay_easy(const select::Workload& workload) {
                                   .bf_job_part_count_reserve = 1});
 }
 
+Result<History> replay(const select::Workload& workload, std::string_view scheduler,
+                       const select::PolicyOptions& options) {
+    if (scheduler == "backfill" || scheduler == "easy") {
+        return scheduler == "easy" ? replay_easy(workload) : replay(workload);
+    }
+    return select::make_policy(scheduler, options).and_then([&](const auto& policy) {
+        return replay(workload, *policy);
+    });
+}
+
 Result<History> replay(const select::Workload& workload, select::Policy& policy, Watcher watcher) {
     return replay_with(workload, workload.site.scheduler,
                        [&](Replay& replay) { replay.plan_with(policy, std::move(watcher)); });

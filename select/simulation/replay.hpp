@@ -34,6 +34,10 @@ Result<History> replay(const select::Workload& workload, Plugin& plugin);
 // The site's priorities, but EASY in place of its schedulers: one reservation, at each event.
 Result<History> replay_easy(const select::Workload& workload);
 
+// By name: "backfill" for stock Slurm, "easy", or a policy for the planner.
+Result<History> replay(const select::Workload& workload, std::string_view scheduler,
+                       const select::PolicyOptions& options = {});
+
 // Sees each view that the planner is handed, with no lifts, and each decision, with its lifts.
 using Watcher = std::function<void(const live::View&, const std::vector<live::Lift>* lifts)>;
 

@@ -37,7 +37,7 @@ struct Request {
     std::uint64_t prey = 0;
     std::uint64_t victims = 0;
     select::PreemptMode when_preempted{};
-    std::uint32_t worth = 0;     // the lowest is preempted first
+    std::uint32_t worth = 0;      // the lowest is preempted first
     std::uint32_t preemptors = 0; // how many QOS may preempt it, which puts it behind them
 };
 

@@ -24,8 +24,8 @@ public:
         });
         backfiller_.begin(snapshot, decision);
         for (const select::QueueIndex index : decision.order) {
-            if (!backfiller_.try_start(index) && !backfiller_.has_reservation() && is_old(index)) {
-                backfiller_.reserve(index);
+            if (!backfiller_.try_start(index) && !(is_old(index) && backfiller_.reserve(index))) {
+                backfiller_.pass_over(index, index + 1);
             }
         }
     }
@@ -40,17 +40,18 @@ private:
     select::Backfiller backfiller_;
 };
 
-// Four nodes of four CPUs. Partition 0 has them all, 1 the first two and 2 the last two.
+// Four nodes of four CPUs. Partition 0 has them all, 1 the first two and 2 the last two. Each view
+// is whole, unless a test says otherwise.
 struct Cluster {
     using Ids = std::vector<std::uint32_t>;
 
-    explicit Cluster(Mode mode = Mode::on) : planner(policy, mode, waits) {
+    explicit Cluster(Mode mode = Mode::on) : planner(policy, mode) {
         view.now = Timestamp(std::chrono::days(20'000));
-        view.usable.assign(4, true);
-        view.partitions = {{"all", {0, 1, 2, 3}}, {"left", {0, 1}}, {"right", {2, 3}}};
+        view.machine.nodes.resize(4);
+        view.machine.partitions = {{"all", {0, 1, 2, 3}}, {"left", {0, 1}}, {"right", {2, 3}}};
         for (live::NodeIndex node = 0; node < 4; ++node) {
-            view.capacities.push_back({live::node_kind, node, 1});
-            view.capacities.push_back({live::cpu_kind, node, 4});
+            view.machine.capacities.push_back({live::node_kind, node, 1});
+            view.machine.capacities.push_back({live::cpu_kind, node, 4});
         }
     }
 
@@ -81,7 +82,9 @@ struct Cluster {
 
     // The jobs as Slurm would sort them after a pass.
     Ids queue() {
-        outcome = planner.pass(view);
+        planner.observe(view);
+        outcome = planner.decide(view, true);
+        plan = planner.explain(view, waits);
         std::vector<std::pair<std::int64_t, std::uint32_t>> ranked;
         for (const live::JobView& job : view.pending.jobs) {
             const auto lift = std::ranges::find(outcome.lifts, job.id, &live::Lift::job_id);
@@ -98,8 +101,8 @@ struct Cluster {
     }
 
     [[nodiscard]] const live::PlannedJob& planned(std::uint32_t id) const {
-        const auto job = std::ranges::find(outcome.plan.jobs, id, &live::PlannedJob::id);
-        return outcome.plan.jobs.at(job - outcome.plan.jobs.begin());
+        const auto job = std::ranges::find(plan.jobs, id, &live::PlannedJob::id);
+        return plan.jobs.at(job - plan.jobs.begin());
     }
 
     live::View view;
@@ -107,6 +110,7 @@ struct Cluster {
     live::Waits waits;
     live::Planner planner;
     live::Outcome outcome;
+    live::Plan plan;
 };
 
 } // namespace fathom::test

@@ -58,8 +58,8 @@ TEST_CASE("no job passes a pinned one") {
 
 TEST_CASE("only the named partitions are ordered") {
     Cluster cluster;
-    cluster.view.partitions[1].managed = false;
-    cluster.view.partitions.front().nodes.clear();
+    cluster.view.machine.partitions[1].managed = false;
+    cluster.view.machine.partitions.front().nodes.clear();
     cluster.run(100, {0, 1, 2, 3});
     cluster.submit(1, 4, 50).partition = 1;
     cluster.submit(2, 4, 40).partition = 1;
@@ -68,21 +68,74 @@ TEST_CASE("only the named partitions are ordered") {
     CHECK(cluster.queue() == Ids{4, 1, 2, 3});
 }
 
-TEST_CASE("fair share ranks those over their share, and ties those within it") {
+TEST_CASE("a job over its share stays behind one within it, however old and short it is") {
     Cluster cluster;
     cluster.run(100, {0, 1, 2, 3});
-    const auto submit = [&](std::uint32_t id, int minutes, std::uint32_t share, bool is_over) {
+    cluster.view.shares = {
+        {.share = 1, .usage = 100}, {0, 0.25, 50}, {0, 0.25, 49}, {0, 0.25, 1}, {0, 0.25, 0}};
+    const auto submit = [&](std::uint32_t id, int minutes, std::chrono::days age) {
         live::JobView& job = cluster.submit(id, 4, minutes);
-        job.priority = share;
-        job.fair_share = share;
-        job.over_share = is_over;
-        job.eligible -= is_over ? std::chrono::days(30) : std::chrono::days(0);
+        job.share = id;
+        job.priority = 100 * id;
+        job.eligible -= age;
     };
-    submit(1, 1, 100, true);
-    submit(2, 2, 101, true);
-    submit(3, 600, 900, false);
-    submit(4, 500, 800, false);
-    CHECK(cluster.queue() == Ids{4, 3, 2, 1});
+    submit(1, 1, std::chrono::days(30));
+    submit(2, 2, std::chrono::days(30));
+    submit(3, 500, {});
+    submit(4, 600, {});
+    CHECK(cluster.queue() == Ids{3, 4, 1, 2});
+}
+
+TEST_CASE("a job stays behind one that is ahead by any one factor, if Slurm ranks it so") {
+    using Factor = live::Standing::Factor;
+    const int factor = GENERATE(range(0, int{Factor::count}));
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 700).priority = 3000; // an old job does not carry its like past others
+    live::JobView& favoured = cluster.submit(2, 4, 600);
+    favoured.priority = 2000;
+    favoured.standing.parts.at(factor) = 1;
+    // Being further ahead by another factor does not help it.
+    cluster.submit(3, 4, 5).standing.parts.at((factor + 1) % Factor::count) = 50;
+    cluster.submit(4, 4, 1);
+    CHECK(cluster.queue() == Ids{2, 1, 3, 4});
+}
+
+TEST_CASE("nice moves no job forward") {
+    const auto place_with = [](double nice) {
+        Cluster cluster;
+        cluster.run(100, {0, 1, 2, 3});
+        live::JobView& polite = cluster.submit(1, 4, 600);
+        polite.priority = 2000;
+        polite.standing.parts[live::Standing::nice] = -nice;
+        cluster.submit(2, 4, 500).priority = 1900;
+        cluster.submit(3, 4, 2);
+        const Ids queue = cluster.queue();
+        return std::ranges::find(queue, 1) - queue.begin();
+    };
+    CHECK(place_with(0) == 2);
+    CHECK(place_with(1) == 2);
+}
+
+TEST_CASE("jobs that share only a license keep the order that the site has given them") {
+    Cluster cluster;
+    cluster.view.machine.partitions.front().nodes.clear();
+    cluster.view.machine.kinds.emplace_back("license/solver");
+    cluster.view.machine.capacities.push_back({3, live::no_node, 1});
+    cluster.run(100, {0, 1, 2, 3});
+    const auto submit = [&](std::uint32_t id, std::uint32_t partition, int minutes) -> auto& {
+        live::JobView& job = cluster.submit(id, 4, minutes);
+        job.partition = partition;
+        cluster.view.pending.uses.push_back({3, live::no_node, 1});
+        ++job.use_count;
+        return job;
+    };
+    submit(1, 1, 600).priority = 1002;
+    live::JobView& favoured = submit(2, 2, 500);
+    favoured.priority = 1001;
+    favoured.standing.parts[live::Standing::qos] = 1;
+    submit(3, 1, 5);
+    CHECK(cluster.queue() == Ids{2, 1, 3});
 }
 
 TEST_CASE("a start from a lower tier stays behind the blocked job of a higher one") {
@@ -90,7 +143,7 @@ TEST_CASE("a start from a lower tier stays behind the blocked job of a higher on
     cluster.run(100, {0, 1, 2});
     cluster.submit(1, 2, 1);
     live::JobView& favoured = cluster.submit(2, 16, 600);
-    favoured.standing = 500;
+    favoured.standing.parts[live::Standing::qos] = 500;
     favoured.priority += 500;
     CHECK(cluster.queue() == Ids{2, 1});
 }
@@ -102,7 +155,7 @@ TEST_CASE("an array that may start only in part stays behind the reservation") {
     cluster.submit(2, 15, 600).eligible -= 2h;
     CHECK(cluster.queue() == Ids{2, 1});
     CHECK(cluster.planned(1).intent == live::Intent::start);
-    CHECK(cluster.outcome.plan.eligible == 51);
+    CHECK(cluster.plan.eligible == 51);
 }
 
 TEST_CASE("a heterogeneous job needs room for all its components") {
@@ -184,7 +237,7 @@ TEST_CASE("in any queue, lifts only raise, and never across a pinned job") {
         for (std::uint32_t id = 1; id <= 30; ++id) {
             live::JobView& job = cluster.submit(id, 1 + random() % 16, 1 + random() % 600);
             job.priority = 1 + random() % 40;
-            job.standing = static_cast<double>(random() % 3);
+            job.standing.parts.at(random() % 2) = static_cast<double>(random() % 3);
             job.pinned = random() % 8 == 0;
             job.tasks = 1 + random() % 3;
         }

@@ -7,7 +7,7 @@ namespace {
 
 live::PlannedResource pool_of(const Cluster& cluster, std::string_view name,
                               std::string_view partition) {
-    for (const live::PlannedResource& pool : cluster.outcome.plan.resources) {
+    for (const live::PlannedResource& pool : cluster.plan.resources) {
         if (pool.name == name && pool.partition == partition) {
             return pool;
         }
@@ -29,7 +29,7 @@ TEST_CASE("a running job counts in each partition that has its nodes") {
 
 TEST_CASE("partitions with the same nodes share their pools") {
     Cluster cluster;
-    cluster.view.partitions.push_back({"again", {0, 1, 2, 3}});
+    cluster.view.machine.partitions.push_back({"again", {0, 1, 2, 3}});
     cluster.submit(1, 10, 5);
     cluster.submit(2, 10, 10).partition = 3;
     cluster.queue();
@@ -39,7 +39,7 @@ TEST_CASE("partitions with the same nodes share their pools") {
 
 TEST_CASE("a node that is down counts for nothing, nor do the jobs on it") {
     Cluster cluster;
-    cluster.view.usable[0] = false;
+    cluster.view.machine.nodes[0].usable = false;
     cluster.run(1, {0, 1});
     cluster.submit(2, 16, 5);
     cluster.queue();
@@ -65,7 +65,44 @@ TEST_CASE("a job in several partitions is planned in one that has room") {
     cluster.queue();
     REQUIRE(cluster.outcome.lifts.size() == 1);
     CHECK(cluster.outcome.lifts[0].partition == 2);
-    CHECK(cluster.outcome.plan.pending == 2);
+    CHECK(cluster.plan.pending == 2);
+}
+
+TEST_CASE("what a preemptible job holds is free for those alone who may preempt it") {
+    Cluster cluster;
+    cluster.run(1, {0, 1, 2, 3}).prey = 1;
+    cluster.submit(2, 16, 60).victims = 1;
+    cluster.submit(3, 1, 5).victims = 2;
+    cluster.queue();
+    CHECK(cluster.planned(2).start == cluster.view.now);
+    CHECK(cluster.planned(3).start >= cluster.view.now + std::chrono::hours(10));
+    CHECK(pool_of(cluster, "cpu", "all").free == 0);
+    CHECK(pool_of(cluster, "cpu", "all").wanted == 17);
+}
+
+TEST_CASE("a view may tell only what has changed") {
+    Cluster cluster;
+    cluster.run(1, {0}, 1).limit = std::chrono::hours(20);
+    cluster.run(2, {0, 1}, 2);
+    cluster.submit(3, 16, 5);
+    cluster.submit(4, 16, 5);
+    cluster.queue();
+    CHECK(pool_of(cluster, "node", "all").free == 2);
+
+    cluster.view.forget_changes();
+    cluster.view.gone = {1};
+    cluster.view.ranks = {{4, 0, 2000}};
+    cluster.queue();
+    CHECK(pool_of(cluster, "cpu", "all").free == 12);
+    CHECK(pool_of(cluster, "node", "all").free == 2);
+    CHECK(cluster.planned(4).rank == 1);
+
+    cluster.view.forget_changes();
+    cluster.view.gone = {2};
+    cluster.run(4, {3});
+    cluster.queue();
+    CHECK(pool_of(cluster, "node", "all").free == 3);
+    CHECK(cluster.plan.pending == 1);
 }
 
 } // namespace fathom::test

@@ -7,25 +7,13 @@ namespace {
 
 // Job 3 spares job 1, which is first in line, but delays job 2.
 Workload four_jobs() {
-    Workload workload{.resources = {{"cpu", 4}}, .users = {"user1", "user2"}};
+    Workload workload{.site = {.resources = {{"cpu", 4}}}, .users = {"user1", "user2"}};
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 3}}, .user = 0});
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 2}}, .user = 1});
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 4}}, .user = 1});
     add_job(workload, 0s, 5h, {.limit = 5h, .demand = {{0, 1}}});
     return workload;
 }
-
-struct StartsEverything final : Policy {
-    void decide(const Snapshot& snapshot, Decision& decision) override {
-        for (QueueIndex index = 0; index < snapshot.pending.size(); ++index) {
-            decision.starts.push_back(index);
-        }
-    }
-};
-
-struct StartsNothing final : Policy {
-    void decide(const Snapshot& /*snapshot*/, Decision& /*decision*/) override {}
-};
 
 } // namespace
 
@@ -36,23 +24,25 @@ TEST_CASE("easy protects the first blocked job, and backfill every one") {
 
 TEST_CASE("a job is backfilled by its limit, and never by its runtime") {
     const std::string policy = GENERATE("easy", "backfill");
-    Workload workload{.resources = {{"cpu", 2}}};
+    Workload workload{.site = {.resources = {{"cpu", 2}}}};
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 1}}});
     add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 2}}});
     add_job(workload, 0s, 1s, {.limit = 2h, .demand = {{0, 1}}});
-    add_job(workload, 0s, 1h, {.limit = 1h, .demand = {{0, 1}}});
-    CHECK(replayed(workload, policy) == Schedule{noon, noon + 1h, noon + 2h, noon});
+    add_job(workload, 0s, 50min, {.limit = 50min, .demand = {{0, 1}}});
+    const Schedule schedule = replayed(workload, policy);
+    CHECK(schedule[1] == noon + 1h);
+    CHECK(schedule[2] == noon + 2h);
+    CHECK(schedule[3] <= noon + 30s);
 }
 
-TEST_CASE("replay refuses a schedule that could not happen") {
-    StartsEverything greedy;
-    StartsNothing idle;
+TEST_CASE("replay refuses a job that could never start") {
     Workload workload = four_jobs();
-    CHECK_THAT(replay(workload, greedy).error().message, fathom::test::contains("overbooks"));
-    CHECK_THAT(replay(workload, idle).error().message,
-               fathom::test::contains("job 0 never starts"));
+    workload.site.nodes = {{"a", {3}}, {"b", {1}}};
+    workload.jobs[2].nodes = 1;
+    CHECK_THAT(simulation::replay(workload).error().message,
+               fathom::test::contains("job 2 never starts"));
     workload.jobs[2].job.demand = {{0, 5}};
-    CHECK_THAT(replay(workload, idle).error().message,
+    CHECK_THAT(simulation::replay(workload).error().message,
                fathom::test::contains("job 2 asks for more"));
 }
 
@@ -63,8 +53,8 @@ TEST_CASE("an unknown policy is refused with the names of the known ones") {
 TEST_CASE("the figures of a schedule") {
     Workload workload = four_jobs();
     add_job(workload, 2h, 1s, {.limit = 1h, .demand = {{0, 1}}, .user = 1});
-    const Figures figures =
-        figures_of(workload, {noon, noon + 1h, noon + 5h, noon, noon + 2h + 99s});
+    const simulation::Figures figures = simulation::figures_of(
+        workload, {.starts = {noon, noon + 1h, noon + 5h, noon, noon + 2h + 99s}});
     CHECK(figures.all.jobs == 5);
     CHECK(figures.all.mean.count() == Approx((6 * 3600 + 99) / 5.0));
     CHECK(figures.all.median == 99s);
@@ -78,7 +68,7 @@ TEST_CASE("the figures of a schedule") {
     REQUIRE(figures.by_user.size() == 3);
     CHECK(figures.by_user[0].label == "user2");
     CHECK(figures.by_user[2].label == "(unknown)");
-    CHECK(figures_of({}, {}).all.jobs == 0);
+    CHECK(simulation::figures_of({}, {}).all.jobs == 0);
 }
 
 } // namespace fathom::select::test

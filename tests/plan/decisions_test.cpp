@@ -49,7 +49,7 @@ TEST_CASE("a short wide job keeps a long one from taking the CPUs that it is abo
     CHECK(moment.decided_by(*policy_named("plan", 48h)).starts.empty());
 }
 
-TEST_CASE("a newcomer of a higher tier outranks a month-old flood, and is reserved for") {
+TEST_CASE("a newcomer of a higher tier outranks a month-old flood, which may not delay it") {
     Moment moment({{"cpu", 4}});
     moment.run({.limit = 1h, .demand = {{0, 3}}});
     for (int count = 0; count < 50; ++count) {
@@ -59,7 +59,19 @@ TEST_CASE("a newcomer of a higher tier outranks a month-old flood, and is reserv
     const Decision decision = moment.decided_by(*policy_named("plan", 24h));
     CHECK(decision.order.front() == newcomer);
     CHECK(decision.starts.empty());
-    CHECK(decision.reservations.at(0).job == newcomer);
+}
+
+TEST_CASE("a job of a lower tier delays no job above it, not even the second in line") {
+    Moment moment({{"cpu", 4}});
+    moment.run({.limit = 1h, .demand = {{0, 3}}});
+    moment.queue({.limit = 1h, .demand = {{0, 2}}});
+    moment.queue({.limit = 9h, .demand = {{0, 4}}});
+    moment.queue({.limit = 5h, .demand = {{0, 1}}, .tier = -1});
+    const QueueIndex brief = moment.queue({.limit = 1h, .demand = {{0, 1}}, .tier = -2});
+    for (const PolicyKind& kind : policy_kinds()) {
+        CAPTURE(kind.name);
+        CHECK(moment.decided_by(*policy_named(kind.name, 48h)).starts == Indexes{brief});
+    }
 }
 
 TEST_CASE("partitions that share no resource each get a reservation") {
@@ -99,8 +111,11 @@ TEST_CASE("the outlook tells when each job should start, and for which resource 
     moment.queue({.limit = 30min, .demand = {{0, 2}}});
     moment.queue({.limit = 4h, .demand = {{0, 4}}});
     moment.queue({.limit = 1h, .demand = {{0, 1}, {1, 1}}});
-    const auto policy = policy_named("easy");
-    const auto prospects = outlook(*policy, moment.snapshot(), moment.decided_by(*policy));
+    struct ByLimits final : Policy {
+        void decide(const Snapshot& /*snapshot*/, Decision& /*decision*/) override {}
+    };
+    const auto prospects =
+        outlook(ByLimits(), moment.snapshot(), {.starts = {0}, .order = {0, 1, 2}});
     CHECK(prospects[0].start == noon);
     CHECK_FALSE(prospects[0].scarce);
     CHECK(prospects[1].start == noon + 1h);

@@ -12,9 +12,9 @@ inline constexpr ResourceId mixed_gpu = 2;
 
 // Four nodes with 4 GPUs and twelve without, at about 75% of the CPUs and 70% of the GPUs.
 inline Workload mixed_partition(std::uint64_t seed, std::size_t jobs) {
-    Workload workload{.resources = {{"cpu", 16 * 32}, {"mem", 16 * 256}, {"gpu", 4 * 4}}};
+    Workload workload{.site = {.resources = {{"cpu", 16 * 32}, {"mem", 16 * 256}, {"gpu", 4 * 4}}}};
     for (int node = 0; node < 16; ++node) {
-        workload.nodes.push_back({std::to_string(node), {32, 256, node % 4 == 0 ? 4 : 0}});
+        workload.site.nodes.push_back({std::to_string(node), {32, 256, node % 4 == 0 ? 4 : 0}});
     }
     const std::array<Demand, 6> demands{{{{0, 4}, {1, 32}, {mixed_gpu, 1}},
                                          {{0, 32}, {1, 64}},
@@ -28,15 +28,15 @@ inline Workload mixed_partition(std::uint64_t seed, std::size_t jobs) {
         const auto user = static_cast<UserId>(random() % demands.size());
         const Seconds runtime(600 + random() % 13'200);
         arrival += Seconds(random() % 420);
-        Job job{id, arrival, std::chrono::hours(4), demands[user], user};
-        job.nodes = 1;
-        workload.jobs.push_back({job, runtime, std::to_string(id)});
+        const Job job{id, arrival, std::chrono::hours(4), demands[user], user};
+        workload.jobs.push_back({job, runtime, std::to_string(id), 1});
     }
     return workload;
 }
 
 // Counts an idle GPU only while a pending job asks for it.
-inline double gpu_hours_idle_while_wanted(const Workload& workload, const Schedule& schedule) {
+inline double gpu_hours_idle_while_wanted(const Workload& workload,
+                                          const simulation::Schedule& schedule) {
     struct Gpus {
         Amount wanted = 0;
         Amount idle = 0;
@@ -50,7 +50,7 @@ inline double gpu_hours_idle_while_wanted(const Workload& workload, const Schedu
         changes[start].idle -= gpus;
         changes[start + past.runtime].idle += gpus;
     }
-    Gpus gpus{.idle = workload.resources[mixed_gpu].capacity};
+    Gpus gpus{.idle = workload.site.resources[mixed_gpu].capacity};
     Timestamp since;
     RealSeconds total{};
     for (const auto& [time, change] : changes) {

@@ -14,27 +14,29 @@ namespace {
 Workload rough_workload(std::uint64_t seed, bool on_nodes) {
     std::mt19937_64 random(seed);
     const auto up_to = [&](Amount most) { return static_cast<Amount>(random() % (most + 1)); };
-    Workload workload{.resources = {{"cpu", 48}, {"gpu", 4}, {"license", 5}}};
+    Workload workload{.site = {.resources = {{"cpu", 48}, {"gpu", 4}, {"license", 5}}}};
     if (on_nodes) {
-        workload.nodes = {{"a", {8, 2}}, {"b", {8, 2}}, {"c", {16}}, {"d", {16}}};
-        workload.partitions = {{"small", {0, 1, 2}}, {"large", {2, 3}}};
+        workload.site.nodes = {{"a", {8, 2}}, {"b", {8, 2}}, {"c", {16}}, {"d", {16}}};
+        workload.site.partitions = {{"small", {0, 1, 2}}, {"large", {2, 3}}};
     }
-    const Layout layout(workload);
+    const auto objection_to = simulation::make_admission(workload);
     Seconds arrival{};
     while (workload.jobs.size() < 250) {
         Job job{.limit = 600s * (1 + up_to(5)),
                 .demand = {{0, 1 + up_to(up_to(1) == 0 ? 47 : 5)}},
-                .user = static_cast<UserId>(up_to(3)),
-                .nodes = static_cast<std::uint32_t>(up_to(2)),
-                .partition = on_nodes ? static_cast<std::uint32_t>(up_to(1)) : any_partition};
+                .user = static_cast<UserId>(up_to(3))};
+        const auto nodes = static_cast<std::uint32_t>(up_to(2));
+        const std::uint32_t partition = on_nodes ? up_to(1) : none;
         for (const ResourceId resource : {1, 2}) {
             if (up_to(3) == 0) {
                 job.demand.push_back({resource, 1 + up_to(3)});
             }
         }
-        if (!on_nodes || layout.could_ever_place(job)) {
+        if (objection_to({.job = job, .nodes = nodes, .partition = partition}).empty()) {
             arrival += 60s * up_to(4);
-            add_job(workload, arrival, job.limit * up_to(10) / 10, job);
+            PastJob& added = add_job(workload, arrival, job.limit * up_to(10) / 10, job);
+            added.nodes = nodes;
+            added.partition = partition;
         }
     }
     return workload;
@@ -44,11 +46,11 @@ bool overbooks(const Workload& workload, const Schedule& schedule) {
     std::map<Timestamp, Amounts> changes;
     for (const PastJob& past : workload.jobs) {
         const Timestamp start = schedule[past.job.id];
-        const Amounts none(workload.resources.size());
+        const Amounts none(workload.site.resources.size());
         take(past.job.demand, changes.try_emplace(start, none).first->second);
         release(past.job.demand, changes.try_emplace(start + past.runtime, none).first->second);
     }
-    Amounts free = capacities(workload.resources);
+    Amounts free = capacities(workload.site.resources);
     return std::ranges::any_of(changes, [&](const auto& change) {
         std::ranges::transform(free, change.second, free.begin(), std::plus<>());
         return std::ranges::min(free) < 0;
@@ -60,9 +62,9 @@ bool overbooks(const Workload& workload, const Schedule& schedule) {
 TEST_CASE("every job starts, after it arrives, and nothing is overbooked") {
     const std::uint64_t seed = GENERATE(range(0, 8));
     const Workload workload = rough_workload(seed, seed % 2 == 1);
-    for (const PolicyKind& kind : policy_kinds()) {
-        CAPTURE(seed, kind.name);
-        const Schedule schedule = replayed(workload, kind.name);
+    for (const char* scheduler : schedulers) {
+        CAPTURE(seed, scheduler);
+        const Schedule schedule = replayed(workload, scheduler);
         CHECK(std::ranges::all_of(workload.jobs, [&](const PastJob& past) {
             return schedule[past.job.id] >= past.job.eligible;
         }));
@@ -73,13 +75,13 @@ TEST_CASE("every job starts, after it arrives, and nothing is overbooked") {
 TEST_CASE("changing a job's runtime changes no start before it ends") {
     const std::uint64_t seed = GENERATE(range(0, 8));
     Workload workload = rough_workload(seed, seed % 2 == 1);
-    for (const PolicyKind& kind : policy_kinds()) {
-        CAPTURE(seed, kind.name);
-        const Schedule before = replayed(workload, kind.name);
+    for (const char* scheduler : schedulers) {
+        CAPTURE(seed, scheduler);
+        const Schedule before = replayed(workload, scheduler);
         PastJob& changed = workload.jobs[20 + 25 * seed];
         const Seconds was = changed.runtime;
         changed.runtime = was > changed.job.limit / 2 ? was / 3 : changed.job.limit;
-        const Schedule after = replayed(workload, kind.name);
+        const Schedule after = replayed(workload, scheduler);
         const Timestamp known = before[changed.job.id] + std::min(was, changed.runtime);
         CHECK(std::ranges::equal(before, after, [&](Timestamp left, Timestamp right) {
             return left == right || std::min(left, right) >= known;
@@ -91,9 +93,9 @@ TEST_CASE("a stream of small jobs starves no job that needs the whole machine") 
     const std::uint64_t seed = GENERATE(range(0, 4));
     const bool bound_is_set = GENERATE(true, false);
     std::mt19937_64 random(seed);
-    Workload workload{.resources = {{"cpu", 16}}};
+    Workload workload{.site = {.resources = {{"cpu", 16}}}};
     if (seed % 2 == 1) {
-        workload.nodes = {{"a", {8}}, {"b", {8}}};
+        workload.site.nodes = {{"a", {8}}, {"b", {8}}};
     }
     constexpr JobId wide = 50;
     for (int index = 0; index < 2000; ++index) {
@@ -115,8 +117,8 @@ TEST_CASE("plan shortens waits without a long tail, on sites that it was not tun
     constexpr int sites = 6;
     for (int seed = 0; seed < sites; ++seed) {
         const Workload workload = generate_workload(seed, 3000);
-        const Waits easy = figures_of(workload, replayed(workload, "easy")).all;
-        const Waits plan = figures_of(workload, replayed(workload, "plan")).all;
+        const auto easy = simulation::figures_of(workload, history_of(workload, "easy")).all;
+        const auto plan = simulation::figures_of(workload, history_of(workload, "plan")).all;
         wait *= std::pow(plan.mean / easy.mean, 1.0 / sites);
         longest *= std::pow(RealSeconds(plan.longest) / easy.longest, 1.0 / sites);
     }

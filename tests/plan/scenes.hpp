@@ -9,6 +9,7 @@
 namespace fathom::select::test {
 
 using namespace std::chrono_literals;
+using simulation::Schedule;
 
 inline constexpr Timestamp noon{1'700'000'000s};
 
@@ -18,18 +19,25 @@ inline std::unique_ptr<Policy> policy_named(std::string_view name,
 }
 
 // Jobs must be added in order of arrival.
-inline void add_job(Workload& workload, Seconds arrival, Seconds runtime, Job job) {
+inline PastJob& add_job(Workload& workload, Seconds arrival, Seconds runtime, Job job) {
     job.id = workload.jobs.size();
     job.eligible = noon + arrival;
-    workload.jobs.push_back({job, runtime, std::to_string(job.id)});
+    return workload.jobs.emplace_back(PastJob{job, runtime, std::to_string(job.id)});
 }
 
-inline Schedule replayed(const Workload& workload, std::string_view policy,
+inline constexpr std::array schedulers{"backfill", "easy", "plan", "mrsch"};
+
+inline simulation::History history_of(const Workload& workload, std::string_view scheduler,
+                                      std::optional<Seconds> max_wait = {}) {
+    const auto history = simulation::replay(workload, scheduler, {.max_wait = max_wait});
+    INFO((history ? "" : history.error().message));
+    REQUIRE(history);
+    return *history;
+}
+
+inline Schedule replayed(const Workload& workload, std::string_view scheduler,
                          std::optional<Seconds> max_wait = {}) {
-    const auto schedule = replay(workload, *policy_named(policy, max_wait));
-    INFO((schedule ? "" : schedule.error().message));
-    REQUIRE(schedule);
-    return *schedule;
+    return history_of(workload, scheduler, max_wait).starts;
 }
 
 // One moment, as the live planner would hand it over.

@@ -64,27 +64,15 @@ std::vector<std::string> policies_to_run(const std::string& chosen, bool compare
     return names;
 }
 
-Result<Outcome> run_policy(const select::Workload& workload, const std::string& name,
-                           const select::PolicyOptions& options) {
-    if (name == "backfill") {
-        return outcome_of(workload, simulation::replay(workload), name);
-    }
-    if (name == "easy") {
-        return outcome_of(workload, simulation::replay_easy(workload), name);
-    }
-    return make_policy(name, options).and_then([&](const auto& policy) {
-        return outcome_of(workload, simulation::replay(workload, *policy), name);
-    });
-}
-
 Result<std::vector<Outcome>> run_policies(const select::Workload& workload,
                                           const std::vector<std::string>& names,
                                           const select::PolicyOptions& options) {
     std::vector<std::future<Result<Outcome>>> runs;
     runs.reserve(names.size());
     for (const std::string& name : names) {
-        runs.push_back(std::async(runs.empty() ? std::launch::deferred : std::launch::async,
-                                  [&] { return run_policy(workload, name, options); }));
+        runs.push_back(std::async(runs.empty() ? std::launch::deferred : std::launch::async, [&] {
+            return outcome_of(workload, simulation::replay(workload, name, options), name);
+        }));
     }
     std::vector<Outcome> outcomes;
     for (auto& run : runs) {

@@ -1,72 +1,126 @@
-// plan_decisions POLICY PENDING: times the live planner's question on a busy machine of 1,000
-// nodes. Prints the milliseconds of a decision, those of its outlook, and the process's peak
-// megabytes. No two pending jobs are alike, and every forecast is made anew at each pass: the worst
-// case.
+// plan_decisions POLICY JOBS: times the planner with so many jobs pending and as many running, of
+// 2,000 users under fair share. Prints the milliseconds of a decision, those of explaining it, and
+// the process's peak megabytes. No two pending jobs are alike, and at each pass every priority has
+// changed and every forecast is made anew: the worst case.
 #include "common/text.hpp"
-#include "select/outlook.hpp"
+#include "select/live/planner.hpp"
 
 #include <sys/resource.h>
 
-#include <deque>
 #include <random>
 
 namespace {
 
 using namespace fathom;
-using namespace fathom::select;
+using namespace fathom::live;
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
+using Stopwatch = std::chrono::steady_clock;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
 constexpr Timestamp today{1'700'000'000s};
 constexpr int passes = 9;
+constexpr std::uint32_t users = 2000;
+constexpr std::uint32_t accounts = 500;
+constexpr std::uint32_t jobs_on_a_node = 10;
+constexpr Kind gpu_kind = 3;
 
 class Site {
 public:
-    Site(Policy& policy, std::size_t pending) {
-        for (int ended = 0; ended < 50'000; ++ended) {
-            const Job job = random_job();
-            policy.learn(job, today, today + Seconds(random_() % job.limit.count()));
+    explicit Site(std::uint32_t jobs) : jobs_(jobs) {
+        view.now = today;
+        describe_machine();
+        describe_shares();
+        for (std::uint32_t id = 0; id < 50'000; ++id) {
+            JobView& ended = add_request(id, view.ended);
+            ended.start = today - 50h;
+            ended.end = ended.start + Seconds(random_() % ended.limit.count());
         }
-        // A twentieth of the machine stays free, so that each decision starts jobs.
-        while (free_[0] > resources_[0].capacity / 20) {
-            if (const Job job = random_job(); fits(job.demand, free_)) {
-                take(job.demand, free_);
-                running_.push_back({&jobs_.emplace_back(job), today - job.limit / 2});
-            }
-        }
-        std::ranges::sort(running_, {}, &RunningJob::deadline);
-        while (pending_.size() < pending) {
-            pending_.push_back(&jobs_.emplace_back(random_job()));
+        for (std::uint32_t id = 0; id < jobs; ++id) {
+            add_request(id, view.pending);
+            // A little of each node stays free, so that each decision starts jobs.
+            const NodeIndex node = id / jobs_on_a_node;
+            std::vector<Use>& uses = view.running.uses;
+            uses.insert(uses.end(),
+                        {{node_kind, node, 1}, {cpu_kind, node, 6}, {memory_kind, node, 20}});
+            JobView& running = view.running.add(random_job(jobs + id), uses.size() - 3);
+            running.start = today - Seconds(random_() % running.limit.count());
         }
     }
 
-    [[nodiscard]] Snapshot at(Timestamp time) const {
-        return {time, resources_, free_, pending_, running_};
+    void go_on() {
+        view.forget_changes();
+        view.now += 20min;
+        for (std::uint32_t id = 0; id < jobs_; ++id) {
+            view.ranks.push_back({id, 0, priorities_[id] += random_() % 20});
+        }
     }
+
+    View view;
 
 private:
-    Job random_job() {
-        const Amount cpus = Amount{1} << (random_() % 4 == 0 ? random_() % 11 : random_() % 6);
-        Job job{.id = jobs_.size(),
-                .eligible = today - Seconds(random_() % 200'000),
-                .limit = 1h * (1U << (random_() % 6)),
-                .demand = {{0, cpus}, {1, cpus * static_cast<Amount>(1 + random_() % 5)}},
-                .user = static_cast<UserId>(random_() % 500),
-                .kind = random_()};
-        if (random_() % 5 == 0) {
-            job.demand.push_back({static_cast<ResourceId>(2 + random_() % 2), 1});
+    void describe_machine() {
+        Machine& machine = view.machine;
+        machine.kinds.emplace_back("gres/gpu");
+        machine.nodes.resize((jobs_ + jobs_on_a_node - 1) / jobs_on_a_node);
+        machine.partitions = {{"main"}};
+        for (NodeIndex node = 0; node < machine.nodes.size(); ++node) {
+            machine.partitions[0].nodes.push_back(node);
+            machine.capacities.insert(
+                machine.capacities.end(),
+                {{node_kind, node, 1}, {cpu_kind, node, 64}, {memory_kind, node, 256}});
+            if (node % 10 == 0) {
+                machine.capacities.push_back({gpu_kind, node, 4});
+            }
         }
+    }
+
+    void describe_shares() {
+        view.share_weight = 0.9;
+        view.shares.resize(1 + accounts, {0, 1.0 / accounts});
+        view.shares[0] = {.share = 1};
+        for (std::uint32_t user = 0; user < users; ++user) {
+            const ShareView own{1 + user % accounts, 1.0 * accounts / users,
+                                static_cast<double>(random_() % 1000), 1.0 * user / users};
+            view.shares[own.parent].usage += own.usage;
+            view.shares[0].usage += own.usage;
+            view.shares.push_back(own);
+        }
+    }
+
+    JobView random_job(std::uint32_t id) {
+        const auto user = static_cast<std::uint32_t>(random_() % users);
+        const Timestamp submit = today - Seconds(random_() % 200'000);
+        return {.id = id,
+                .user = user,
+                .name_hash = random_(),
+                .limit = 1h * (1U << (random_() % 6)),
+                .submit = submit,
+                .eligible = submit,
+                .priority = static_cast<std::uint32_t>(1 + 50 * user + random_() % 3000),
+                .share = 1 + accounts + user};
+    }
+
+    JobView& add_request(std::uint32_t id, JobTable& table) {
+        const std::size_t first = table.uses.size();
+        const Amount cpus = Amount{1} << (random_() % 4 == 0 ? random_() % 11 : random_() % 6);
+        const Amount nodes = (cpus + 63) / 64;
+        table.uses.insert(table.uses.end(),
+                          {{cpu_kind, no_node, cpus},
+                           {node_kind, no_node, nodes},
+                           {memory_kind, no_node, cpus * static_cast<Amount>(1 + random_() % 4)}});
+        if (random_() % 10 == 0) {
+            table.uses.push_back({gpu_kind, no_node, nodes});
+        }
+        JobView& job = table.add(random_job(id), first);
+        job.pieces = nodes;
+        priorities_.resize(std::max<std::size_t>(priorities_.size(), id + 1));
+        priorities_[id] = job.priority;
         return job;
     }
 
+    std::uint32_t jobs_;
     std::mt19937_64 random_{1};
-    std::vector<Resource> resources_{
-        {"cpu", 64'000}, {"mem", 256'000}, {"gpu", 400}, {"license", 100}};
-    Amounts free_ = capacities(resources_);
-    std::deque<Job> jobs_;
-    std::vector<const Job*> pending_;
-    std::vector<RunningJob> running_;
+    std::vector<std::uint32_t> priorities_;
 };
 
 double median(std::vector<Milliseconds> times) {
@@ -77,24 +131,26 @@ double median(std::vector<Milliseconds> times) {
 } // namespace
 
 int main(int count, char** words) {
-    const auto pending = count == 3 ? parse_number<std::size_t>(words[2]) : std::nullopt;
-    const auto policy = pending ? make_policy(words[1], {}) : fail("give POLICY and PENDING");
+    const auto jobs = count == 3 ? parse_number<std::uint32_t>(words[2]) : std::nullopt;
+    const auto policy = jobs ? select::make_policy(words[1], {}) : fail("give POLICY and JOBS");
     if (!policy) {
         fmt::print(stderr, "{}\n", policy.error().message);
         return 2;
     }
-    const Site site(**policy, *pending);
+    Site site(*jobs);
+    Planner planner(**policy, Mode::on);
+    Waits waits;
     std::vector<Milliseconds> deciding;
     std::vector<Milliseconds> explaining;
     for (int pass = 0; pass < passes; ++pass) {
-        const Snapshot snapshot = site.at(today + pass * 20min);
-        Decision decision;
-        const auto began = Clock::now();
-        (*policy)->decide(snapshot, decision);
-        const auto decided = Clock::now();
-        outlook(**policy, snapshot, decision);
-        explaining.emplace_back(Clock::now() - decided);
+        const auto began = Stopwatch::now();
+        planner.observe(site.view);
+        planner.decide(site.view, true);
+        const auto decided = Stopwatch::now();
+        planner.explain(site.view, waits);
+        explaining.emplace_back(Stopwatch::now() - decided);
         deciding.emplace_back(decided - began);
+        site.go_on();
     }
     rusage usage{};
     ::getrusage(RUSAGE_SELF, &usage);

@@ -1,3 +1,0 @@
-#pragma once
-#include <array>
-namespace fathom { inline std::array<double, 64> knob{}; }
