@@ -48,7 +48,13 @@ Decision decide_on(std::span<const Job* const> pending, std::size_t order_depth 
     const Amounts free{4};
     Decision decision;
     MrschPolicy(shipped(), 50h)
-        .decide({now, resources, free, pending, running, order_depth}, decision);
+        .decide({.now = now,
+                 .resources = resources,
+                 .free = free,
+                 .pending = pending,
+                 .running = running,
+                 .order_depth = order_depth},
+                decision);
     return decision;
 }
 
