@@ -37,7 +37,7 @@ public:
 
 private:
     // Fair share itself makes the longest waits longer than first come, first served does.
-    static constexpr double patience_under_fair_share = 0.9;
+    static constexpr double patience_under_fair_share = 0.65;
 
     std::optional<Seconds> set_max_wait_;
     double patience_ = 1;

@@ -5,11 +5,11 @@
 namespace fathom::select {
 namespace {
 
-constexpr double peak_factor = 1.32;
+constexpr double peak_factor = 1.6;
 constexpr double peak_decay = 0.005; // seconds for each second
 
 // Before any queue has formed, only the limits tell the machine's time scale.
-constexpr double limit_factor = 0.55;
+constexpr double limit_factor = 0.66;
 constexpr double limit_smoothing = 0.04;
 constexpr Seconds longest_typical_limit = std::chrono::days(3);
 

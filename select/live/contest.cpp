@@ -10,8 +10,10 @@ namespace {
 // An association may exceed its share by this factor and still count as within it.
 constexpr double share_margin = 1.02;
 
-// Those ahead yield to a rival once its credit is this part of the usage that is due to it.
-constexpr double credit_to_be_yielded_to = 0.6;
+// Those ahead yield to a rival once its credit, times its backlog in machines, is this part of the
+// usage that is due to it. One with little waiting loses little by a delay, and has to wait longer.
+constexpr double credit_to_be_owed = 0.25;
+constexpr double full_backlog = 2;
 
 // The jobs of the user whom fair share ranks last seem e^2 times as long as those of the first.
 constexpr double handicap_range = 2;
@@ -27,7 +29,8 @@ void Contest::begin(const View& view) {
     places_.resize(shares_.size());
 }
 
-void Contest::enter(std::uint32_t share) {
+void Contest::enter(std::uint32_t share, double size) {
+    const std::uint32_t own = share;
     const auto first = std::ssize(entered_);
     for (; share < places_.size() && places_[share].entered_in != contests_;
          share = shares_[share].parent) {
@@ -36,10 +39,13 @@ void Contest::enter(std::uint32_t share) {
             place = {.usage = shares_[share].usage / decay_};
         }
         place.entered_in = contests_;
-        place.rival_shares = place.rival_usage = place.taken_by_leaders = 0;
+        place.backlog = place.rival_shares = place.rival_usage = place.taken_by_leaders = 0;
         entered_.push_back(share);
     }
     std::reverse(entered_.begin() + first, entered_.end());
+    for (share = own; share < places_.size(); share = shares_[share].parent) {
+        places_[share].backlog += size;
+    }
 }
 
 void Contest::settle() {
@@ -68,7 +74,8 @@ void Contest::settle() {
 
         const double due_among_rivals = part * parent.rival_usage;
         place.is_ahead = own.usage > share_margin * due_among_rivals;
-        const bool is_owed = place.credit > credit_to_be_yielded_to * due_among_rivals;
+        const bool is_owed = place.credit * std::min(place.backlog, full_backlog) >
+                             credit_to_be_owed * due_among_rivals;
         const bool is_over = own.usage > share_margin * (own.share * shares_[own.parent].usage);
         place.yields = {is_over, place.is_ahead};
         place.is_yielded_to = {!is_over, !place.is_ahead && is_owed};

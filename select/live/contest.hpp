@@ -15,8 +15,9 @@ public:
     // The view must stay as it is until the next call.
     void begin(const View& view);
 
-    // The association has a job waiting. All enter before anything is asked.
-    void enter(std::uint32_t share);
+    // The association has a job waiting, for this part of the machine. All enter before anything is
+    // asked.
+    void enter(std::uint32_t share, double size);
     void settle();
 
     // How much longer its jobs should seem, as a logarithm.
@@ -35,6 +36,7 @@ private:
         std::uint64_t entered_in = 0; // the last such contest
         double usage = 0;             // then
         double credit = 0;
+        double backlog = 0;    // the sizes of its waiting jobs
         bool is_ahead = false; // of its rivals
 
         std::array<bool, measures> yields{};

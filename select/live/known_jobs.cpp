@@ -68,6 +68,7 @@ void KnownJobs::enter(Entry& entry) {
     if (!entry.owner->is_running) {
         describe(entry.job, view, entry.uses);
         set_priority(entry, view.priority);
+        entry.size = view.tasks * select::dominant_share(entry.job.demand, pools_.resources());
         entry.domain = pools_.domain_of(view.partition);
         entry.needs_cluster_pool = std::ranges::any_of(
             entry.uses, [&](const Use& use) { return pools_.is_cluster_wide(use.kind); });

@@ -16,6 +16,7 @@ struct KnownJob;
 struct Entry {
     KnownJob* owner = nullptr; // null once it has left the queue
     std::uint64_t rank = 0;    // PriorityTier and priority in one
+    double size = 0;           // its largest part of any pool, with all its tasks
     std::uint32_t domain = 0;
     bool needs_cluster_pool = false;
     select::Job job;

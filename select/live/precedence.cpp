@@ -93,7 +93,7 @@ void Precedence::settle_domain(std::span<Candidate> all, std::uint32_t first, st
 void Precedence::settle(std::span<Candidate> candidates, const View& view) {
     contest_.begin(view);
     for (const Candidate& candidate : candidates) {
-        contest_.enter(candidate.entry->view.share);
+        contest_.enter(candidate.entry->view.share, candidate.entry->size);
     }
     contest_.settle();
     bands_.clear();

@@ -44,7 +44,7 @@ inline Amount total_of(std::span<const Use> uses, Kind kind) {
 
 struct NodeView {
     bool usable = true;       // up, and neither drained nor reserved
-    std::uint64_t weight = 0; // Slurm takes the lowest first: by Weight=, then by power state
+    std::uint64_t weight = 0; // Slurm takes the lowest first: by power state, then by Weight=
 
     bool operator==(const NodeView&) const = default;
 };

@@ -5,9 +5,9 @@
 namespace fathom::select {
 namespace {
 
-constexpr int claims_for_each_resource = 6;
+constexpr int claims_for_each_resource = 4;
 constexpr double claim_strength = 0.4;
-constexpr double claim_urgency_weight = 4;
+constexpr double claim_urgency_weight = 8;
 constexpr double widest_merit_gap = 12;
 
 bool exceeds(const Demand& demand, const Demand& spare) {

@@ -10,7 +10,7 @@ namespace {
 constexpr double length_weight = 1.25;
 constexpr double slowdown_weight_s = 140;
 constexpr double age_weight = 1;
-constexpr double urgency_weight = 7;
+constexpr double urgency_weight = 15;
 constexpr double fill_weight = 0.5;
 constexpr double alignment_weight = 2.5;
 

@@ -44,7 +44,7 @@ std::pair<Seconds, Seconds> NodePlan::gap_on(NodeIndex node, const Job& job, Sec
 void NodePlan::leave_out_booked(const Job& job, NodeSet& usable) const {
     const Request& request = job.request;
     const NodeSet& open =
-        request.victims != 0 ? usable : controller_.nodes().open_for(request.piece, usable);
+        request.victims != 0 ? usable : controller_.nodes().open_for(request.piece);
     booked_.any_shared(open, [&](NodeIndex node) {
         if (gap_on(node, job, Seconds(0)).first > Seconds(0)) {
             usable.set(node, false);

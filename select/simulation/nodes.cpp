@@ -25,6 +25,7 @@ Nodes::Nodes(const select::Site& site, const Requests& requests) : open_(site.no
         fixed.by_weight.back().set(order[place], true);
         fixed.places[order[place]] = place;
     }
+    fixed.all = open_;
     fixed_ = std::make_shared<const Fixed>(std::move(fixed));
 }
 

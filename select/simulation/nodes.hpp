@@ -41,16 +41,16 @@ public:
     // The lightest nodes with room, and among those the first.
     bool select(const Request& request, const NodeSet& usable, Parts& parts) const;
 
-    // No usable node outside this set has room.
-    [[nodiscard]] const NodeSet& open_for(const Piece& piece, const NodeSet& usable) const {
+    // No node outside this set has room.
+    [[nodiscard]] const NodeSet& open_for(const Piece& piece) const {
         return piece.is_whole || select::amount_in(piece.demand, fixed_->anchor) > 0 ? open_
-                                                                                     : usable;
+                                                                                     : fixed_->all;
     }
 
     // Calls visit(node) for the usable nodes that may have room, in that order, until it is true.
     template <typename Visit>
     bool any_open(const Piece& piece, const NodeSet& usable, Visit visit) const {
-        const NodeSet& open = open_for(piece, usable);
+        const NodeSet& open = open_for(piece);
         return std::ranges::any_of(fixed_->by_weight, [&](const NodeSet& equals) {
             return equals.any_shared(
                 open, [&](NodeIndex node) { return usable.contains(node) && visit(node); });
@@ -65,6 +65,7 @@ private:
         std::size_t width = 0;
         select::ResourceId anchor = 0;
         select::Amounts anchors; // each node's capacity of it
+        NodeSet all;
         std::vector<NodeSet> by_weight;
         std::vector<std::uint32_t> places;
     };

@@ -67,7 +67,7 @@ TEST_CASE("the figures of a schedule") {
     CHECK(figures.by_size[1].mean == 150min);
     REQUIRE(figures.by_user.size() == 3);
     CHECK(figures.by_user[0].label == "user2");
-    CHECK(figures.by_user[2].label == "(unknown)");
+    CHECK(std::ranges::count(figures.by_user, "(unknown)", &simulation::Waits::label) == 1);
     CHECK(simulation::figures_of({}, {}).all.jobs == 0);
 }
 

@@ -105,8 +105,17 @@ TEST_CASE("what is learned is bounded, and the idlest users are forgotten first"
         experience.learn({.limit = Seconds(limit), .user = 1}, 1s);
     }
     const std::string saved = experience.save();
-    CHECK(saved.find("owner 0 ") == std::string::npos);
-    CHECK(std::ranges::count(saved, '\n') == 2 * History::most_owners + History::most_runs + 2);
+    const auto count_of = [&](std::string_view text) {
+        std::size_t count = 0;
+        for (auto at = saved.find(text); at != std::string::npos; at = saved.find(text, at + 1)) {
+            ++count;
+        }
+        return count;
+    };
+    CHECK(count_of(R"("id":0,)") == 0);
+    CHECK(count_of(R"("id":2,)") == 1);
+    CHECK(count_of(R"("id":)") == History::most_owners);
+    CHECK(count_of(R"("runtime_s":)") == History::most_owners - 1 + History::most_runs);
 }
 
 TEST_CASE("a restarted policy predicts exactly as before") {
