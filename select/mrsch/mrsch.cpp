@@ -14,7 +14,7 @@ MrschPolicy::MrschPolicy(mrsch::Network network, std::optional<Seconds> max_wait
 void MrschPolicy::decide(const Snapshot& snapshot, Decision& decision) {
     experience().observe(snapshot);
     // The machine takes time to drain for an overdue job, so it begins a little early.
-    constexpr double due = 0.85;
+    constexpr double due = 0.7;
     knowledge_.max_wait = due * experience().max_wait();
     agent_.decide(snapshot, knowledge_, decision, {}, coach_);
 }
