@@ -10,6 +10,9 @@ namespace {
 // only overdue jobs get one.
 constexpr std::size_t most_reservations = 16;
 
+// A pass that starts more jobs than this values each further window only once.
+constexpr std::size_t most_single_choices = 32;
+
 } // namespace
 
 void Agent::line_up() {
@@ -131,12 +134,36 @@ void Agent::value_window() {
     network_.value(window_.situation, window_.states, window_.values);
 }
 
+void Agent::rank_window() {
+    seats_.resize(seated_.size());
+    std::iota(seats_.begin(), seats_.end(), 0);
+    if (seats_.size() > 1) {
+        value_window();
+        std::ranges::sort(seats_, {},
+                          [&](std::size_t seat) { return std::pair(-window_.values[seat], seat); });
+    }
+}
+
+void Agent::take_window() {
+    rank_window();
+    for (const std::size_t seat : seats_) {
+        Tasks& tasks = *seated_[seat];
+        while (!tasks.empty() && !(is_backfilling_ && passes_by(tasks)) && take(tasks)) {
+        }
+    }
+    seated_.clear();
+}
+
 void Agent::choose_all(Line tier, const Coach& coach) {
     seated_.clear();
     while (wants_order() || anything_can_start()) {
         fill_window(tier, is_backfilling_);
         if (seated_.empty()) {
             return;
+        }
+        if (taken_.size() >= most_single_choices) {
+            take_window();
+            continue;
         }
         std::size_t chosen = 0;
         if (seated_.size() > 1) {
@@ -162,14 +189,7 @@ void Agent::order_the_rest(Line tier) {
     while (!tier.empty() && wants_order()) {
         seated_.clear();
         fill_window(tier, false);
-        seats_.resize(seated_.size());
-        std::iota(seats_.begin(), seats_.end(), 0);
-        if (seats_.size() > 1) {
-            value_window();
-            std::ranges::sort(seats_, {}, [&](std::size_t seat) {
-                return std::pair(-window_.values[seat], seat);
-            });
-        }
+        rank_window();
         for (const std::size_t seat : seats_) {
             leave_waiting(*seated_[seat]);
         }

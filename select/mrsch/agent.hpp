@@ -56,6 +56,8 @@ private:
     bool passes_by(Tasks& tasks);
     void fill_window(Line& unseen, bool backfilling);
     void value_window();
+    void rank_window();
+    void take_window();
     void choose_all(Line tier, const Coach& coach);
     void leave_waiting(Tasks& tasks);
     void order_the_rest(Line tier);
@@ -77,7 +79,7 @@ private:
     std::vector<Tasks> line_;    // by tier, the overdue first, and else in the queue's order
     Line startable_;             // no job of the line before these can start
     std::vector<Length> lengths_;
-    std::vector<std::size_t> seats_;
+    std::vector<std::size_t> seats_; // the best first
     std::vector<JobId> taken_;
     bool is_backfilling_ = false; // in this tier
 };

@@ -146,6 +146,21 @@ TEST_CASE("an array hides no job behind it, and as many of its tasks start as fi
     CHECK(decision.order.size() == pending.size());
 }
 
+TEST_CASE("a pass that starts many jobs fills the machine") {
+    const std::vector<Resource> resources{{"cpu", 200}};
+    const Amounts free{200};
+    std::vector<Job> jobs(300);
+    std::vector<const Job*> pending;
+    for (JobId id = 0; id < jobs.size(); ++id) {
+        pending.push_back(&(jobs[id] = waiting(id, 1h, 1min * (1 + id * 7 % 500), 1)));
+    }
+    Decision decision;
+    MrschPolicy(shipped(), 50h).decide({Timestamp(100h), resources, free, pending, {}}, decision);
+    CHECK(decision.starts.size() == 200);
+    CHECK(decision.reservations.size() == 1);
+    CHECK(decision.order.size() == jobs.size());
+}
+
 TEST_CASE("a short job is seen behind a queue of long ones that overflows the window") {
     std::vector<Job> jobs(10 * Agent::window_size);
     for (JobId id = 0; id < jobs.size(); ++id) {
@@ -243,7 +258,7 @@ TEST_CASE("the goal weighs most the resource that has the most work ahead, among
 }
 
 TEST_CASE("training from scratch beats EASY") {
-    const Course course{.episodes = generated_episodes(), .length = 25, .seed = 1, .rate = 5e-3F};
+    const Course course{.episodes = generated_episodes(), .length = 12, .seed = 1, .rate = 1e-2F};
     CHECK(wait_ratio(train(Network(1), course).value()) < 0.85);
 }
 
