@@ -49,6 +49,9 @@ private:
     };
 
     void follow(const live::View& view) {
+        if (view.is_whole) {
+            pending_.clear();
+        }
         for (const std::uint32_t id : view.gone) {
             pending_.erase(id);
         }
