@@ -102,10 +102,16 @@ bool Backfiller::reserve(QueueIndex index) {
     if (std::ranges::any_of(job.demand, is_reserved) || !releases().time_until_free(job.demand)) {
         return false;
     }
+    if (job.was_misfit && decision_->reservations.size() >= most_bookings) {
+        return false;
+    }
     while (book_one_above(job.tier)) {
     }
-    for (const Need& need : job.demand) {
-        reserved_in_[need.resource] = job.tier;
+    // A misfit may wait for ever, as for a node that is down, and the next job must not.
+    if (!job.was_misfit) {
+        for (const Need& need : job.demand) {
+            reserved_in_[need.resource] = job.tier;
+        }
     }
     decision_->reservations.push_back(
         {index, snapshot_->now + book(job, Seconds(0)).value_or(no_limit)});

@@ -20,7 +20,7 @@ public:
     bool try_start(QueueIndex index);
 
     // Reserves the earliest time that limits guarantee. Fails, reserving nothing, if there is none,
-    // or if another job of its tier has reserved one of its resources.
+    // or if another job of its tier has reserved one of its resources and was no misfit.
     bool reserve(QueueIndex index);
 
     // These like jobs, up to before `end`, wait with no reservation.

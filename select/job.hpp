@@ -30,6 +30,9 @@ struct Job {
     // however old it is. Within a tier, a job ranks as if it were e^handicap times as long.
     std::int32_t tier = 0;
     float handicap = 0;
+
+    // It has found no nodes while the pools had room, so it may not start when they say so.
+    bool was_misfit = false;
 };
 
 struct RunningJob {

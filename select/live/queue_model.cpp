@@ -114,6 +114,7 @@ Amount find_pending(QueueModel& model, KnownJobs& jobs) {
             (select::fits(job->demand, model.free) &&
              !nodes.has_room_for(entry.view, entry.uses))) {
             job->demand.push_back({placement, 1});
+            job->was_misfit = entry.job.was_misfit = true;
             if (job == &entry.job) {
                 jobs.note_misfit(entry);
             }

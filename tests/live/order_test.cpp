@@ -158,6 +158,18 @@ TEST_CASE("an array that may start only in part stays behind the reservation") {
     CHECK(cluster.plan.eligible == 51);
 }
 
+TEST_CASE("an old job that finds no nodes leaves the next old one its reservation") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3}, 3);
+    live::JobView& misfit = cluster.submit(1, 3, 5);
+    misfit.pieces = 1;
+    misfit.eligible -= 3h;
+    cluster.submit(2, 16, 600).eligible -= 2h;
+    cluster.submit(3, 1, 30);
+    CHECK(cluster.queue() == Ids{1, 2, 3});
+    CHECK(cluster.planned(2).intent == live::Intent::reserve);
+}
+
 TEST_CASE("a heterogeneous job needs room for all its components") {
     Cluster cluster;
     cluster.run(100, {0, 1});
