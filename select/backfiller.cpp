@@ -19,7 +19,7 @@ void Backfiller::begin(const Snapshot& snapshot, Decision& decision) {
     free_.assign(snapshot.free.begin(), snapshot.free.end());
     has_releases_ = false;
     has_timeline_ = false;
-    reserved_in_.assign(free_.size(), INT64_MAX);
+    reserved_.assign(free_.size(), {});
     passed_over_.clear();
     next_passed_over_ = 0;
     last_booking_ = {};
@@ -96,10 +96,12 @@ bool Backfiller::try_start(QueueIndex index) {
 
 bool Backfiller::reserve(QueueIndex index) {
     const Job& job = job_at(index);
+    const auto wait = releases().time_until_free(job.demand);
     const auto is_reserved = [&](const Need& need) {
-        return reserved_in_[need.resource] == job.tier;
+        const Reserved& last = reserved_[need.resource];
+        return last.tier == job.tier && last.wait < *wait + job.limit;
     };
-    if (std::ranges::any_of(job.demand, is_reserved) || !releases().time_until_free(job.demand)) {
+    if (!wait || std::ranges::any_of(job.demand, is_reserved)) {
         return false;
     }
     if (job.was_misfit && decision_->reservations.size() >= most_bookings) {
@@ -110,7 +112,7 @@ bool Backfiller::reserve(QueueIndex index) {
     // A misfit may wait for ever, as for a node that is down, and the next job must not.
     if (!job.was_misfit) {
         for (const Need& need : job.demand) {
-            reserved_in_[need.resource] = job.tier;
+            reserved_[need.resource] = {job.tier, *wait};
         }
     }
     decision_->reservations.push_back(

@@ -20,7 +20,8 @@ public:
     bool try_start(QueueIndex index);
 
     // Reserves the earliest time that limits guarantee. Fails, reserving nothing, if there is none,
-    // or if another job of its tier has reserved one of its resources and was no misfit.
+    // or if another job of its tier has reserved one of its resources, was no misfit, and could
+    // start before this one has ended.
     bool reserve(QueueIndex index);
 
     // These like jobs, up to before `end`, wait with no reservation.
@@ -34,6 +35,12 @@ private:
     struct Range {
         QueueIndex first = 0;
         QueueIndex end = 0;
+    };
+
+    // The last reservation of a resource.
+    struct Reserved {
+        std::int64_t tier = INT64_MAX;
+        Seconds wait{}; // until running jobs have freed enough for it
     };
 
     [[nodiscard]] const Job& job_at(QueueIndex index) const { return *snapshot_->pending[index]; }
@@ -50,7 +57,7 @@ private:
     Timeline timeline_;
     bool has_releases_ = false;
     bool has_timeline_ = false;
-    std::vector<std::int64_t> reserved_in_; // the last tier to reserve each resource
+    std::vector<Reserved> reserved_;
     std::vector<Range> passed_over_;
     std::size_t next_passed_over_ = 0;
     Seconds last_booking_{}; // in that range

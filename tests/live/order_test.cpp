@@ -170,6 +170,25 @@ TEST_CASE("an old job that finds no nodes leaves the next old one its reservatio
     CHECK(cluster.planned(2).intent == live::Intent::reserve);
 }
 
+TEST_CASE("an old job that waits long for a license leaves the CPUs to the next old one") {
+    Cluster cluster;
+    cluster.view.machine.kinds.emplace_back("license/solver");
+    cluster.view.machine.capacities.push_back({3, live::no_node, 1});
+    const auto add_license = [](live::JobTable& table) {
+        table.uses.push_back({3, live::no_node, 1});
+        ++table.jobs.back().use_count;
+    };
+    cluster.run(100, {0}).limit = 30h;
+    add_license(cluster.view.running);
+    cluster.run(101, {1, 2});
+    cluster.submit(1, 1, 5).eligible -= 3h;
+    add_license(cluster.view.pending);
+    cluster.submit(2, 12, 600).eligible -= 2h;
+    cluster.submit(3, 1, 30);
+    CHECK(cluster.queue() == Ids{1, 2, 3});
+    CHECK(cluster.planned(2).intent == live::Intent::reserve);
+}
+
 TEST_CASE("a heterogeneous job needs room for all its components") {
     Cluster cluster;
     cluster.run(100, {0, 1});
