@@ -61,6 +61,9 @@ public:
         return job.limit;
     }
 
+    // After so long a wait a job is overdue, as of the last decision.
+    [[nodiscard]] virtual RealSeconds max_wait() const { return no_limit; }
+
     // What has been learned, in a versioned format. A failed load changes nothing.
     [[nodiscard]] virtual std::string save() const { return {}; }
     virtual Status load(std::string_view /*saved*/) { return {}; }

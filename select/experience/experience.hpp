@@ -58,6 +58,8 @@ public:
         return experience_.predict(job, elapsed);
     }
 
+    [[nodiscard]] RealSeconds max_wait() const override { return experience_.max_wait(); }
+
     [[nodiscard]] std::string save() const override { return experience_.save(); }
     Status load(std::string_view saved) override { return experience_.load(saved); }
 

@@ -51,6 +51,7 @@ bool Planner::has_chosen(std::uint32_t job_id) const {
 // A job that has earned a reservation may strand devices, until it starts or loses its place.
 void Planner::update_overdue() {
     std::vector<std::uint32_t> overdue;
+    overdue.reserve(decision_.reservations.size());
     for (const select::Reservation& reservation : decision_.reservations) {
         overdue.push_back(model_.pending[reservation.job]->id);
     }
@@ -63,7 +64,7 @@ void Planner::update_overdue() {
 }
 
 const Outcome& Planner::decide(const View& view, bool orders_all) {
-    model_.build(jobs_, view);
+    model_.build(jobs_, view, policy_.max_wait());
     select::Snapshot snapshot = model_.snapshot(view.now);
     snapshot.share_weight = view.share_weight;
     snapshot.order_depth = orders_all ? SIZE_MAX : ordered_depth;

@@ -81,6 +81,10 @@ void Precedence::settle_domain(std::span<Candidate> all, std::uint32_t first, st
             is_as_last ? -last.tier : contest_.place(job.share, std::max(band_depth, run_depth));
         deepest_of_run = std::max(deepest_of_run, depth);
         deepest = std::max(deepest, depth);
+        // Else a job that yields to one that is stuck would be passed by all later ones for ever.
+        if (candidate.entry->job.eligible <= overdue_since_) {
+            band_depth = depth;
+        }
 
         candidate.tier = -depth;
         candidate.entry->job.tier = -depth;
@@ -90,7 +94,8 @@ void Precedence::settle_domain(std::span<Candidate> all, std::uint32_t first, st
     }
 }
 
-void Precedence::settle(std::span<Candidate> candidates, const View& view) {
+void Precedence::settle(std::span<Candidate> candidates, const View& view, RealSeconds max_wait) {
+    overdue_since_ = view.now - std::chrono::ceil<Seconds>(max_wait);
     contest_.begin(view);
     for (const Candidate& candidate : candidates) {
         contest_.enter(candidate.entry->view.share, candidate.entry->size);

@@ -32,7 +32,7 @@ class Precedence {
 public:
     // The candidates come domain by domain, each in Slurm's order. Gives them their tiers, and
     // their jobs their tiers and handicaps.
-    void settle(std::span<Candidate> candidates, const View& view);
+    void settle(std::span<Candidate> candidates, const View& view, RealSeconds max_wait);
 
     [[nodiscard]] std::span<const Band> bands() const { return bands_; }
 
@@ -56,6 +56,7 @@ private:
                        const View& view);
     std::int32_t change_standing(const JobView& from, std::int32_t deepest, const JobView& to);
 
+    Timestamp overdue_since_; // a job that has been eligible since then
     Contest contest_;
     std::array<Stairs, Standing::count + 1> stairs_; // the last: not to be preemptible
     std::vector<Band> bands_;

@@ -75,6 +75,7 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
             }
         } else if (job.het_id == 0 || job.het_id == job.id) {
             const bool pinned = job.pinned || !jobs.machine().partitions[job.partition].managed;
+            entry->job.eligible = entry->owner->attempt.eligible_since(jobs.clock().now);
             model.candidates.push_back({entry, entry->domain, 0, pinned, is_planned});
             has_one_domain = has_one_domain && entry->domain == model.candidates.front().domain;
         } else if (is_planned) {
@@ -101,7 +102,6 @@ Amount find_pending(QueueModel& model, KnownJobs& jobs) {
         if (!model.candidates[index].is_planned) {
             continue;
         }
-        entry.job.eligible = entry.owner->attempt.eligible_since(jobs.clock().now);
         select::Job* job = &entry.job;
         if (const auto components = model.components_of(entry.view); !components.empty()) {
             job = &model.made_up.emplace_back(entry.job);
@@ -151,7 +151,7 @@ std::span<const Entry* const> QueueModel::components_of(const JobView& leader) c
     return found != components.end() ? found->second : std::span<const Entry* const>();
 }
 
-void QueueModel::build(KnownJobs& jobs, const View& view) {
+void QueueModel::build(KnownJobs& jobs, const View& view, RealSeconds max_wait) {
     jobs.clear_misfits();
     made_up.clear();
     resources = jobs.pools().resources();
@@ -161,7 +161,7 @@ void QueueModel::build(KnownJobs& jobs, const View& view) {
     }
     running.assign(jobs.running().begin(), jobs.running().end());
     find_candidates(*this, jobs);
-    precedence.settle(candidates, view);
+    precedence.settle(candidates, view, max_wait);
     if (const Amount misfits = find_pending(*this, jobs); misfits > 0) {
         add_placement(*this, misfits);
     }

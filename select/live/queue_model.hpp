@@ -25,7 +25,7 @@ struct QueueModel {
 
     std::deque<select::Job> made_up; // those that are not as any entry has them
 
-    void build(KnownJobs& jobs, const View& view);
+    void build(KnownJobs& jobs, const View& view, RealSeconds max_wait);
 
     [[nodiscard]] std::span<const Entry* const> components_of(const JobView& leader) const;
 

@@ -19,8 +19,7 @@ constexpr double alignment_weight = 2.5;
 constexpr double small_weight = 1;
 constexpr double wide_weight = 6;
 
-constexpr double stretch_weight = 1.5;
-constexpr double blocked_merit = -0.3;
+constexpr double blocked_merit = -0.5;
 constexpr double drain_weight = 0.35;
 constexpr double overdue_merit = 100;
 constexpr double least_share = 1e-7;
@@ -65,7 +64,7 @@ double merit_of(const Batch& batch, const Snapshot& snapshot) {
     }
     // Holding resources for a blocked job takes them for its wait as well as for its run.
     const double stretch = 1 + batch.blocked_for.value_or(no_limit) / forecast.mean();
-    return merit + blocked_merit - stretch_weight * std::log(stretch);
+    return merit + blocked_merit - length_weight * std::log(stretch);
 }
 
 } // namespace

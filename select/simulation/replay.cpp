@@ -192,6 +192,9 @@ Result<History> replay(const select::Workload& workload, std::string_view schedu
     if (scheduler == "backfill" || scheduler == "easy") {
         return scheduler == "easy" ? replay_easy(workload) : replay(workload);
     }
+    if (std::ranges::count(select::policy_kinds(), scheduler, &select::PolicyKind::name) == 0) {
+        return fail("{}, backfill, easy", select::make_policy(scheduler, {}).error().message);
+    }
     return select::make_policy(scheduler, options).and_then([&](const auto& policy) {
         return replay(workload, *policy);
     });

@@ -30,6 +30,8 @@ public:
         }
     }
 
+    [[nodiscard]] RealSeconds max_wait() const override { return std::chrono::hours(1); }
+
     void learn(const select::Job& job, Timestamp start, Timestamp end) override {
         learned.emplace_back(job.id, end - start);
     }

@@ -117,6 +117,19 @@ TEST_CASE("nice moves no job forward") {
     CHECK(place_with(1) == 2);
 }
 
+TEST_CASE("a job that yields to another is passed by those below it only until it is overdue") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 700).priority = 3000;
+    live::JobView& polite = cluster.submit(2, 4, 600);
+    polite.priority = 2000;
+    polite.standing.parts[live::Standing::nice] = -1;
+    cluster.submit(3, 4, 5);
+    CHECK(cluster.queue() == Ids{3, 1, 2});
+    cluster.view.pending.jobs[1].eligible -= 2h;
+    CHECK(cluster.queue() == Ids{1, 2, 3});
+}
+
 TEST_CASE("jobs that share only a license keep the order that the site has given them") {
     Cluster cluster;
     cluster.view.machine.partitions.front().nodes.clear();

@@ -83,8 +83,8 @@ TEST_CASE("the wait bound follows the queue that has formed, on any time scale")
     }
     busy.observe(moment.snapshot());
     set.observe(moment.snapshot());
-    CHECK(busy.max_wait() > 50 * unit);
-    CHECK(busy.max_wait() < 70 * unit);
+    CHECK(busy.max_wait() > 70 * unit);
+    CHECK(busy.max_wait() < 90 * unit);
     CHECK(set.max_wait() == 5 * unit);
 }
 

@@ -90,9 +90,14 @@ nice_values() {
     await_starts waiter
     eventually 30 prints "CANCELLED|license/power" first_words "$runner" State,WaitReason
     [[ $(sfathom -XnP -j "$runner" -o Predicted) == 00:0* ]]
-    eventually 30 prints COMPLETED first_words "$waiter" State
+    # The node may tell of the job's end before the controller does.
+    eventually 30 has_reason "$waiter"
     run -0 sfathom show "$waiter"
     [[ $(tr -s ' \n' ' ' <<<"$output") == *"held by Dependency"* ]]
+}
+
+has_reason() {
+    [[ $(first_words "$1" State,WaitReason) == COMPLETED\|?* ]]
 }
 
 first_words() {

@@ -30,9 +30,10 @@ queue_both() {
 }
 
 # In these two tests, the account that starts first keeps ahead however long a start takes.
-@test "with thrice the shares, an account that has used up to twice as much goes first" {
+# Root has a share too, so that of the large account is 60%.
+@test "with thrice the shares, an account that has used a third more goes first" {
     restart_with
-    for_user user2 occupy --ntasks=2
+    for_user user2 occupy --ntasks=3
     for_user user1 occupy --ntasks=4
     count_usage large
     queue_both
