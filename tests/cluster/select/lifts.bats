@@ -125,7 +125,7 @@ first_words() {
     long=$(wide_job long --time=600)
     short=$(wide_job short --time=5)
     log=$FATHOM_CLUSTER/log/slurmctld.log
-    reconfigure_with DebugFlags=Backfill bf_min_prio_reserve=1 bf_continue bf_max_time=60 \
+    reconfigure_with DebugFlags=Backfill SlurmctldDebug=verbose bf_min_prio_reserve=1 bf_continue bf_max_time=60 \
         bf_yield_interval=1 bf_yield_sleep=500000
     await_plan short long
     await_order short long
