@@ -32,23 +32,19 @@ bool is_valgrind(const Object& object) {
 
 unsigned long long ever_loaded() {
     unsigned long long count = 0;
-    ::dl_iterate_phdr(
-        [](dl_phdr_info* info, std::size_t, void* result) {
-            *static_cast<unsigned long long*>(result) = info->dlpi_adds;
-            return 1;
-        },
-        &count);
+    any_loaded([&](const dl_phdr_info& info) {
+        count = info.dlpi_adds;
+        return true;
+    });
     return count;
 }
 
 std::size_t loaded() {
     std::size_t count = 0;
-    ::dl_iterate_phdr(
-        [](dl_phdr_info*, std::size_t, void* result) {
-            ++*static_cast<std::size_t*>(result);
-            return 0;
-        },
-        &count);
+    any_loaded([&](const dl_phdr_info&) {
+        ++count;
+        return false;
+    });
     return count;
 }
 
@@ -60,8 +56,11 @@ void redirect_new_objects() {
     seen = now;
     for (const auto step : {on_new_object, note_taken_addresses, redirect_slots}) {
         std::size_t left = now.loaded;
-        any_object([&](const Object& object) {
-            if (left-- <= added && object.definition(preload_entry) == nullptr) {
+        any_loaded([&](const dl_phdr_info& info) {
+            if (left-- > added) {
+                return false;
+            }
+            if (const Object object(info); object.definition(preload_entry) == nullptr) {
                 step(object);
             }
             return false;

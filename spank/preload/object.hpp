@@ -45,6 +45,15 @@ public:
     Object() = default;
     explicit Object(const dl_phdr_info& info);
 
+    // Only where it lies, which needs none of its tables read.
+    static Object outline(const dl_phdr_info& info) {
+        Object object;
+        object.path_ = info.dlpi_name;
+        object.base_ = info.dlpi_addr;
+        object.segments_ = {info.dlpi_phdr, info.dlpi_phnum};
+        return object;
+    }
+
     [[nodiscard]] const char* path() const { return path_; } // empty for the program
     [[nodiscard]] Word base() const { return base_; }
     [[nodiscard]] std::span<const Elf64_Phdr> segments() const { return segments_; }
@@ -117,11 +126,15 @@ private:
 // Calls `visit` with each object, in the order of loading, until it returns true. glibc holds a
 // lock meanwhile, so none comes or goes. Those that dlmopen has put elsewhere are left out.
 template <typename Visit>
-bool any_object(Visit visit) {
+bool any_loaded(Visit visit) {
     const auto each = [](dl_phdr_info* info, std::size_t, void* data) {
-        return (*static_cast<Visit*>(data))(Object(*info)) ? 1 : 0;
+        return (*static_cast<Visit*>(data))(*info) ? 1 : 0;
     };
     return ::dl_iterate_phdr(each, static_cast<void*>(&visit)) != 0;
+}
+
+bool any_object(auto visit) {
+    return any_loaded([&](const dl_phdr_info& info) { return visit(Object(info)); });
 }
 
 // False if there is none.
@@ -132,7 +145,11 @@ Object first_object(auto test) {
 }
 
 inline Object object_at(const void* address) {
-    return first_object([&](const Object& object) { return object.holds(address); });
+    Object found;
+    any_loaded([&](const dl_phdr_info& info) {
+        return Object::outline(info).holds(address) && (found = Object(info));
+    });
+    return found;
 }
 
 } // namespace fathom::preload

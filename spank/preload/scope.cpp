@@ -45,7 +45,12 @@ void survey_startup_objects() {
 }
 
 bool is_in_startup_object(const void* address) {
-    return any_startup_object([&](const Object& object) { return object.holds(address); });
+    std::size_t left = startup_count;
+    bool found = false;
+    any_loaded([&](const dl_phdr_info& info) {
+        return (found = Object::outline(info).holds(address)) || --left == 0;
+    });
+    return found;
 }
 
 const Object& program_object() {
