@@ -15,7 +15,6 @@ struct SiteSize {
     std::size_t jobs = 500;
     Seconds span = std::chrono::days(2);
     double load = 0.9; // of the CPUs
-    bool has_qos = true;
 };
 
 // A tree of equal shares, with the weights that many sites use.
@@ -46,15 +45,13 @@ inline Site real_site(const SiteSize& size) {
         }
     }
     add_fair_share(site, size.users, 3);
-    if (size.has_qos) {
-        site.qos = {{"normal", 10, 1, {2}, PreemptMode::off},
-                    {"high", 100, 2, {2}, PreemptMode::off},
-                    {"scavenger", 0, 0.1, {}, PreemptMode::requeue}};
-        site.qos[1].each_user.jobs = 2;
-        site.preemption = {PreemptType::qos, PreemptMode::requeue};
-        site.priority.qos_weight = 5e4;
-        site.priority.tres_weights = {100, 0, 2000, 1000};
-    }
+    site.qos = {{"normal", 10, 1, {2}, PreemptMode::off},
+                {"high", 100, 2, {2}, PreemptMode::off},
+                {"scavenger", 0, 0.1, {}, PreemptMode::requeue}};
+    site.qos[1].each_user.jobs = 2;
+    site.preemption = {PreemptType::qos, PreemptMode::requeue};
+    site.priority.qos_weight = 5e4;
+    site.priority.tres_weights = {100, 0, 2000, 1000};
     return site;
 }
 
@@ -73,15 +70,12 @@ inline Workload real_workload(std::uint64_t seed, const SiteSize& size) {
         PastJob past{.job = {.eligible = Timestamp(std::chrono::days(20'000)) +
                                          std::chrono::floor<Seconds>(uniform() * size.span),
                              .user = user},
-                     .nodes = is_wide ? 1U << (random() % (size.nodes >= 100 ? 7 : 3)) : 1,
-                     .nice = size.has_qos && one_in(10) ? 500 : 0,
+                     .nodes = is_wide ? 1U << (random() % 3) : 1,
+                     .nice = one_in(10) ? 500 : 0,
                      .partition = uses_gpu ? 1U : 0U,
                      .association = static_cast<std::uint32_t>(workload.site.associations.size() -
-                                                               size.users + user),
-                     .qos = none};
-        if (size.has_qos) {
-            past.qos = one_in(5) ? 1 + random() % 2 : 0;
-        }
+                                                               size.users + user)};
+        past.qos = one_in(5) ? 1 + random() % 2 : 0;
         const Amount cpus = is_wide ? Amount{32} * past.nodes : Amount{1} << (random() % 5);
         past.job.demand = {{0, cpus}, {1, cpus * (is_wide ? 2000 : 1000 + 1000 * (user % 4))}};
         if (uses_gpu || one_in(30)) {

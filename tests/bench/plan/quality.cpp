@@ -6,9 +6,6 @@
 // priority weight is 0, and the baseline is EASY.
 //
 // plan_quality stranding: prints the GPU-hours that backfill and plan strand on a mixed partition.
-//
-// plan_quality year SCHEDULER [JOBS]: replays a year of a million jobs on 1,000 nodes under fair
-// share, or so much of it. Prints the seconds that takes, the peak megabytes, and the mean wait.
 #include "common/text.hpp"
 #include "select/mrsch/generator.hpp"
 #include "select/simulation/figures.hpp"
@@ -18,8 +15,6 @@
 #include "tests/simulation/real_site.hpp"
 
 #include <fmt/format.h>
-
-#include <sys/resource.h>
 
 namespace {
 
@@ -118,18 +113,6 @@ void print_stranding() {
     fmt::print("{:.0f} {:.0f}\n", idle("backfill"), idle("plan"));
 }
 
-void print_year(std::string_view scheduler, std::size_t jobs) {
-    const Seconds span = Seconds(std::chrono::days(365)) * jobs / 1'000'000;
-    Workload workload = test::real_workload(
-        1, {.nodes = 1000, .users = 2000, .jobs = jobs, .span = span, .has_qos = false});
-    workload.site.scheduler.bf_window = std::chrono::days(1);
-    const Outcome outcome = measure(workload, scheduler);
-    rusage usage{};
-    ::getrusage(RUSAGE_SELF, &usage);
-    fmt::print("{:.1f} {} {:.0f}\n", static_cast<double>(jobs) / outcome.jobs_a_second,
-               usage.ru_maxrss / 1024, outcome.figures[0]);
-}
-
 } // namespace
 
 int main(int count, char** words) {
@@ -138,10 +121,6 @@ int main(int count, char** words) {
     };
     if (word(1, "") == "stranding") {
         print_stranding();
-        return 0;
-    }
-    if (word(1, "") == "year") {
-        print_year(word(2, "plan"), parse_number<std::size_t>(word(3, "")).value_or(1'000'000));
         return 0;
     }
     Trace trace = or_exit(load(word(2, "0"), word(3, "")));
