@@ -150,9 +150,9 @@ TEST_CASE("a pass that starts many jobs fills the machine") {
     const std::vector<Resource> resources{{"cpu", 200}};
     const Amounts free{200};
     std::vector<Job> jobs(300);
-    std::vector<const Job*> pending;
+    std::vector<const Job*> pending(jobs.size());
     for (JobId id = 0; id < jobs.size(); ++id) {
-        pending.push_back(&(jobs[id] = waiting(id, 1h, 1min * (1 + id * 7 % 500), 1)));
+        pending[id] = &(jobs[id] = waiting(id, 1h, 1min * (1 + id * 7 % 500), 1));
     }
     Decision decision;
     MrschPolicy(shipped(), 50h).decide({Timestamp(100h), resources, free, pending, {}}, decision);
