@@ -24,18 +24,3 @@ setup() {
     reports "cpu-contention true" "$(last_job)" \
         '"\(.cause) \(any(.advice[]; contains("Ranks 0 and 1 are both bound to core")))"'
 }
-
-@test "a loop of polls is waiting, not computation" {
-    DISTURB="asleep 1 $EPOCHSECONDS 100 0.9" BEHIND="$FATHOM_CLUSTER/fathom/tests/variance-disturb.so" \
-        on_two_nodes pmi2 variance-solver-mpich 0.5 poll
-    waits_over 0 50
-}
-
-@test "in a loop so tight that its calls are sampled, waiting is still told from work" {
-    profiled --mpi=pmi2 variance-solver-mpich 0.5 tight
-    found "site .*exchange \(solver.cpp:[0-9]+\).*"
-    run ! waits_over 0 70
-    DISTURB="asleep 1 $EPOCHSECONDS 100 0.9" BEHIND="$FATHOM_CLUSTER/fathom/tests/variance-disturb.so" \
-        on_two_nodes pmi2 variance-solver-mpich 0.5 tight
-    waits_over 0 70
-}

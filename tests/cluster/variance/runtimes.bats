@@ -1,11 +1,26 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2154,SC2030,SC2031 # variance.bash and bats set them
 # One probe serves every MPI and binding, OpenSHMEM, OpenMP and pthreads.
+# Its programs run for under a second, in which too little repeats if other work takes their core.
 # cluster: --no-boards
+# ctest: serial
 load variance
 
 setup() {
     enter_scratch
+}
+
+# on_two_nodes pmix|pmi2 COMMAND...
+on_two_nodes() {
+    run -0 profiled --mpi="$1" --nodes=2 "${@:2}"
+    [[ $output == result* ]]
+    found "ranks 2" "partial false" "map communication"
+}
+
+# waits_over RANK PERCENT
+waits_over() {
+    awk -v rank="$1" -v least="$2" '$1 == "rank" && $2 == rank && $4 > least { waits = 1 }
+        END { exit !waits }' report
 }
 
 @test "C++ on Open MPI, with stdio, gives its usual result and named call sites" {
@@ -29,6 +44,21 @@ setup() {
         variance-solver-mpich 0.5 idle
     [[ $output == tool* ]]
     reports "2 false" "$(last_job)" '"\(.ranks) \(.partial)"'
+}
+
+@test "a loop of polls is waiting, not computation" {
+    DISTURB="asleep 1 $EPOCHSECONDS 100 0.9" BEHIND="$FATHOM_CLUSTER/fathom/tests/variance-disturb.so" \
+        on_two_nodes pmi2 variance-solver-mpich 0.5 poll
+    waits_over 0 50
+}
+
+@test "in a loop so tight that its calls are sampled, waiting is still told from work" {
+    profiled --mpi=pmi2 variance-solver-mpich 0.5 tight
+    found "site .*exchange \(solver.cpp:[0-9]+\).*"
+    run ! waits_over 0 70
+    DISTURB="asleep 1 $EPOCHSECONDS 100 0.9" BEHIND="$FATHOM_CLUSTER/fathom/tests/variance-disturb.so" \
+        on_two_nodes pmi2 variance-solver-mpich 0.5 tight
+    waits_over 0 70
 }
 
 @test "the few slow steps that follow a tight loop are seen" {

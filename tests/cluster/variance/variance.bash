@@ -70,17 +70,3 @@ found() {
 conda_package() {
     [[ -d $FATHOM_BUILD/conda/$1/conda-meta ]] || skip "needs $1 from conda-forge, and micromamba"
 }
-
-# on_two_nodes pmix|pmi2 COMMAND...
-on_two_nodes() {
-    run -0 profiled --mpi="$1" --nodes=2 "${@:2}"
-    # shellcheck disable=SC2154 # set by run
-    [[ $output == result* ]]
-    found "ranks 2" "partial false" "map communication"
-}
-
-# waits_over RANK PERCENT
-waits_over() {
-    awk -v rank="$1" -v least="$2" '$1 == "rank" && $2 == rank && $4 > least { waits = 1 }
-        END { exit !waits }' report
-}
