@@ -70,7 +70,8 @@ stays_pending() {
     loaded=$(hold 1 1 --nodelist=node1)
     board=$(board_of "$loaded")
     other=$(hold 1 2 --nodelist=node1)
-    passing=$(hold 1 1 --nodelist=node1 --nice=1000)
+    # With a short limit, backfill can start it even if it has planned the node for the other.
+    passing=$(hold 1 1 --nodelist=node1 --nice=1000 --time=2)
     [[ $(board_of "$passing") == "$board" ]]
     sed -i '/^SchedulerParameters=/s/$/,fathom_image_wait=0:01/' "$SLURM_CONF"
     scontrol reconfigure
