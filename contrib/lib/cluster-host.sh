@@ -51,6 +51,9 @@ make_private_host() {
     export TMPDIR=$FATHOM_CLUSTER/tmp XDG_CACHE_HOME=$FATHOM_CLUSTER/tmp
     # Open MPI's shared memory cannot tell nodes apart that have one host name.
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo OMPI_MCA_oob_tcp_if_include=lo
+    # In a step of fewer nodes than TreeWidth, each node takes itself for the root of Slurm's tree,
+    # and PMIx's barrier waits for nobody. Open MPI 5 can then crash in MPI_Init.
+    export SLURM_PMIX_FENCE=ring
     # With this component, OpenSHMEM programs crash in Open MPI 4's shmem_finalize.
     export OMPI_MCA_osc=^rdma
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1

@@ -23,15 +23,24 @@ backfill_cycles() {
     sdiag | sed -n '/^Backfilling stats/,$s/^\s*Total cycles: //p'
 }
 
-# has_backfilled JOB CYCLES: that scheduler runs only after a change, so this makes one.
+# That scheduler runs only after a change, and overlooks one made while it has paused its cycle.
+wake_backfill() {
+    scontrol update partitionname=main state=up
+}
+
 has_backfilled() {
-    scontrol update "jobid=$1" "comment=$EPOCHREALTIME"
-    (($(backfill_cycles) >= $2))
+    wake_backfill
+    (($(backfill_cycles) >= $1))
+}
+
+is_backfilled() {
+    wake_backfill
+    prints RUNNING job_state "$1"
 }
 
 # The job is left by a whole cycle of the backfill scheduler, which tries every job.
 stays_pending() {
-    eventually 60 has_backfilled "$1" $(($(backfill_cycles) + 2))
+    eventually 60 has_backfilled $(($(backfill_cycles) + 2))
     [[ $(job_state "$1") == PENDING ]]
 }
 
@@ -66,12 +75,12 @@ stays_pending() {
 }
 
 @test "jobs with the loaded image go first, but not for longer than fathom_image_wait" {
-    hold 4 9 --nodelist=node1
+    board_of "$(hold 4 9 --nodelist=node1)"
     loaded=$(hold 1 1 --nodelist=node1)
     board=$(board_of "$loaded")
     other=$(hold 1 2 --nodelist=node1)
-    # With a short limit, backfill can start it even if it has planned the node for the other.
-    passing=$(hold 1 1 --nodelist=node1 --nice=1000 --time=2)
+    passing=$(hold 1 1 --nodelist=node1 --nice=1000)
+    eventually 60 is_backfilled "$passing"
     [[ $(board_of "$passing") == "$board" ]]
     sed -i '/^SchedulerParameters=/s/$/,fathom_image_wait=0:01/' "$SLURM_CONF"
     scontrol reconfigure
