@@ -19,6 +19,7 @@ namespace {
 // A program may compare the addresses that two objects have of one function, so the first object
 // that refers to it decides for all whether they get the wrapper's.
 struct AddressChoice {
+    void* definition;
     std::uint32_t name_hash;
     bool is_wrappers;
 };
@@ -26,17 +27,17 @@ struct AddressChoice {
 std::array<AddressChoice, 1024> choices;
 std::size_t choice_count = 0;
 
-bool gives_wrappers_address(const char* name, bool if_undecided) {
-    const auto made = std::span(choices).first(choice_count);
-    const std::uint32_t hash = hash_of(name);
-    if (const auto found = std::ranges::find(made, hash, &AddressChoice::name_hash);
-        found != made.end()) {
-        return found->is_wrappers;
+bool gives_wrappers_address(const Import& import, bool if_undecided) {
+    const std::uint32_t hash = hash_of(import.name);
+    for (const AddressChoice& choice : std::span(choices).first(choice_count)) {
+        if (choice.definition == *import.slot && choice.name_hash == hash) {
+            return choice.is_wrappers;
+        }
     }
     if (choice_count == choices.size()) {
         return false;
     }
-    choices[choice_count++] = {hash, if_undecided};
+    choices[choice_count++] = {*import.slot, hash, if_undecided};
     return if_undecided;
 }
 
@@ -116,7 +117,9 @@ std::optional<void*> new_value(const Object& object, const Import& import, const
             definition = only_definition(object.reference_of(import));
         }
     }
-    if (wrapper.is_for_libc && !means_libc(object.reference_of(import), definition)) {
+    // Where another object has taken the definition for libc's, its address is the wrapper's.
+    if (wrapper.is_for_libc && !means_libc(object.reference_of(import), definition) &&
+        (import.use == Import::Use::call || !gives_wrappers_address(import, false))) {
         return std::nullopt;
     }
     if (definition == nullptr) {
@@ -133,8 +136,7 @@ std::optional<void*> new_value(const Object& object, const Import& import, const
         if (program_object().holds(definition)) {
             return std::nullopt;
         }
-        if (wrapper.address != Wrapper::Address::always &&
-            !gives_wrappers_address(import.name, true)) {
+        if (wrapper.address != Wrapper::Address::always && !gives_wrappers_address(import, true)) {
             return nullptr;
         }
     }
@@ -172,7 +174,7 @@ void note_taken_addresses(const Object& object) {
         const bool only_tests = wrapper.address == Wrapper::Address::if_weak &&
                                 ELF64_ST_BIND(import.symbol->st_info) == STB_WEAK;
         if (import.use == Import::Use::data || !(*lacks_plt || only_tests)) {
-            gives_wrappers_address(import.name, false);
+            gives_wrappers_address(import, false);
         }
     });
 }
