@@ -146,6 +146,12 @@ void read_request(const job_record& job, const SlurmPartition& partition, Machin
                  set_or(job.details->ntasks_per_node, 0) == 0;
     const Count tasks = std::min(request.tasks_on(grant.nodes), grant.cpus / request.cpus_per_node);
     view.pieces = static_cast<std::uint32_t>(std::max(view.packs ? tasks : 0, grant.nodes));
+
+    // More nodes for a fixed number of tasks only spread them.
+    const bool grows = request.max_nodes != UINT32_MAX && request.max_nodes > grant.nodes &&
+                       (job.bit_flags & USE_MIN_NODES) == 0 &&
+                       (request.whole_nodes || (job.bit_flags & JOB_NTASKS_SET) == 0);
+    view.most_nodes = grows ? static_cast<std::uint32_t>(request.max_nodes) : 0;
 }
 
 } // namespace fathom::slurm

@@ -76,9 +76,24 @@ void Contest::settle() {
         place.is_ahead = own.usage > share_margin * due_among_rivals;
         const bool is_owed = place.credit * std::min(place.backlog, full_backlog) >
                              credit_to_be_owed * due_among_rivals;
-        const bool is_over = own.usage > share_margin * (own.share * shares_[own.parent].usage);
-        place.yields = {is_over, place.is_ahead};
-        place.is_yielded_to = {!is_over, !place.is_ahead && is_owed};
+        place.yields = {is_over(share), place.is_ahead};
+        place.is_yielded_to = {!is_over(share), !place.is_ahead && is_owed};
+    }
+}
+
+bool Contest::is_over(std::uint32_t share) const {
+    const ShareView& own = shares_[share];
+    return own.parent < shares_.size() &&
+           own.usage > share_margin * (own.share * shares_[own.parent].usage);
+}
+
+void Contest::stand_by(std::uint32_t share) {
+    for (; share < places_.size() && places_[share].entered_in != contests_ &&
+           std::exchange(places_[share].stood_by_in, contests_) != contests_;
+         share = shares_[share].parent) {
+        places_[share].yields = {is_over(share), false};
+        places_[share].is_yielded_to = {!is_over(share), false};
+        entered_.push_back(share);
     }
 }
 

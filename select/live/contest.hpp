@@ -20,6 +20,10 @@ public:
     void enter(std::uint32_t share, double size);
     void settle();
 
+    // After settle(): the association has a job that cannot start yet, which makes it nobody's
+    // rival.
+    void stand_by(std::uint32_t share);
+
     // How much longer its jobs should seem, as a logarithm.
     [[nodiscard]] float handicap_of(std::uint32_t share) const;
 
@@ -35,6 +39,7 @@ private:
     struct Place {
         std::uint64_t entered_in = 0; // the last such contest
         double usage = 0;             // then
+        std::uint64_t stood_by_in = 0;
         double credit = 0;
         double backlog = 0;    // the sizes of its waiting jobs
         bool is_ahead = false; // of its rivals
@@ -48,6 +53,8 @@ private:
         double taken_by_leaders = 0; // since the last contest
         std::array<std::int32_t, measures> depth_to_yield{};
     };
+
+    [[nodiscard]] bool is_over(std::uint32_t share) const;
 
     std::span<const ShareView> shares_;
     std::vector<Place> places_;

@@ -1,13 +1,19 @@
 // Turns a decision into priorities that make Slurm's own schedulers carry it out.
 #include "select/live/lifts.hpp"
 
+#include "select/sorting.hpp"
+
 #include <algorithm>
+#include <ranges>
 
 namespace fathom::live {
 namespace {
 
 // The backfill scheduler seldom looks further than this, so no start behind it is worth the lifts.
 constexpr std::size_t most_lifted_to_wait = 1000;
+
+// Each costs time under Slurm's write lock.
+constexpr std::size_t most_lifted_while_obstructed = 1000;
 
 // Within a tier.
 enum class Place : std::uint8_t { start, reserved, later_start, rest };
@@ -31,7 +37,7 @@ void Arrangement::judge(const QueueModel& model, const select::Decision& decisio
     for (const select::Reservation& reservation : decision.reservations) {
         verdicts_[model.owners[reservation.job]].reserved = true;
     }
-    if (model.owners.empty() || std::ranges::all_of(model.candidates, &Candidate::is_planned)) {
+    if (std::ranges::all_of(model.candidates, &Candidate::is_planned)) {
         return;
     }
     // A job that waits keeps its place in its other partitions too.
@@ -39,10 +45,12 @@ void Arrangement::judge(const QueueModel& model, const select::Decision& decisio
     for (const bool copies : {false, true}) {
         for (std::size_t index = 0; index < verdicts_.size(); ++index) {
             const Candidate& candidate = model.candidates[index];
+            if (candidate.entry->owner->entries.size() == 1) {
+                continue;
+            }
             if (copies && !candidate.is_planned) {
                 verdicts_[index] = waiting[candidate.entry->owner];
-            } else if (!copies && candidate.is_planned && verdicts_[index].started == 0 &&
-                       candidate.entry->owner->entries.size() > 1) {
+            } else if (!copies && candidate.is_planned && verdicts_[index].started == 0) {
                 waiting[candidate.entry->owner] = verdicts_[index];
             }
         }
@@ -58,11 +66,16 @@ std::size_t Arrangement::arrange(const QueueModel& model, const Band& band) {
         }
     }
     slots_.clear();
+    obstructed_.clear();
     std::size_t starts = 0;
     Slot last_start;
     for (std::uint32_t index = band.first; index < band.end; ++index) {
         const Candidate& candidate = model.candidates[index];
         const Verdict& verdict = verdicts_[index];
+        if (candidate.is_obstructed) {
+            obstructed_.push_back({order_of(candidate.tier, Place::rest, UINT32_MAX), index});
+            continue;
+        }
         Place place = verdict.reserved ? Place::reserved : Place::rest;
         if (verdict.started > 0 && !verdict.reserved) {
             // The main scheduler stops at a heterogeneous job, which only backfill can start.
@@ -96,19 +109,58 @@ std::size_t Arrangement::arrange(const QueueModel& model, const Band& band) {
     return count;
 }
 
+// From the bottom up. An obstructed job has only to stay above the lifts of the lower tiers.
+void Arrangement::lift_slots(const QueueModel& model, const Band& band, std::size_t count,
+                             std::vector<Lift>& lifts) {
+    const auto stock_of = [&](const Slot& slot) {
+        return model.candidates[slot.candidate].entry->view.priority;
+    };
+    std::uint32_t highest_stock = 0; // of those below that can start
+    for (const Slot& slot : std::span(slots_).subspan(count)) {
+        highest_stock = std::max(highest_stock, stock_of(slot));
+    }
+    slots_.resize(count);
+    slots_.insert(slots_.end(), obstructed_.begin(), obstructed_.end());
+    select::merge_tail(slots_, count, std::less());
+
+    const std::size_t first = lifts.size();
+    std::uint32_t highest_lift = 0;
+    std::uint32_t highest_of_lower_tiers = 0;
+    std::int32_t tier = INT32_MIN;
+    for (const Slot& slot : slots_ | std::views::reverse) {
+        const Candidate& candidate = model.candidates[slot.candidate];
+        if (std::exchange(tier, candidate.tier) != candidate.tier) {
+            highest_of_lower_tiers = highest_lift;
+        }
+        const auto to_pass = [&] {
+            return candidate.is_obstructed ? highest_of_lower_tiers
+                                           : std::max(highest_lift, highest_stock);
+        };
+        if (stock_of(slot) <= to_pass() &&
+            (to_pass() >= band.ceiling ||
+             lifts.size() - first >= count + most_lifted_while_obstructed)) {
+            lifts.resize(first);
+            highest_lift = highest_of_lower_tiers = 0;
+        }
+        if (const std::uint32_t priority = to_pass() + 1; stock_of(slot) < priority) {
+            highest_lift = std::max(highest_lift, priority);
+            const auto lift = [&](const Entry* entry) {
+                lifts.push_back(
+                    {entry->view.id, entry->view.partition, priority, entry->view.priority});
+            };
+            lift(candidate.entry);
+            if (!candidate.is_obstructed) {
+                std::ranges::for_each(model.components_of(candidate.entry->view), lift);
+            }
+        }
+        highest_stock = std::max(highest_stock, candidate.is_obstructed ? 0 : stock_of(slot));
+    }
+}
+
 void Arrangement::find_lifts(const QueueModel& model, std::vector<Lift>& lifts) {
     for (const Band& band : model.precedence.bands()) {
-        const std::size_t count = band.end - band.first > 1 ? arrange(model, band) : 0;
-        auto priority = static_cast<std::uint32_t>(band.best + count);
-        const auto lift = [&](const Entry* entry) {
-            lifts.push_back(
-                {entry->view.id, entry->view.partition, priority, entry->view.priority});
-        };
-        for (const Slot& slot : std::span(slots_).first(count)) {
-            const Entry* entry = model.candidates[slot.candidate].entry;
-            lift(entry);
-            std::ranges::for_each(model.components_of(entry->view), lift);
-            --priority;
+        if (const std::size_t count = band.end - band.first > 1 ? arrange(model, band) : 0) {
+            lift_slots(model, band, count, lifts);
         }
     }
 }

@@ -26,7 +26,8 @@ public:
     void judge(const QueueModel& model, const select::Decision& decision);
     [[nodiscard]] std::span<const Verdict> verdicts() const { return verdicts_; }
 
-    // None where the stock order is the wanted one already.
+    // Each is as low as its place allows, so a job that arrives meanwhile seldom finds one above
+    // it.
     void find_lifts(const QueueModel& model, std::vector<Lift>& lifts);
 
 private:
@@ -37,11 +38,14 @@ private:
         auto operator<=>(const Slot&) const = default;
     };
 
-    // Returns how many of the slots need a lift and can have one. Those are first, in order.
+    // Returns how many of the slots need a place and can have one. Those are first, in order.
     std::size_t arrange(const QueueModel& model, const Band& band);
+    void lift_slots(const QueueModel& model, const Band& band, std::size_t count,
+                    std::vector<Lift>& lifts);
 
     std::vector<Verdict> verdicts_;
     std::vector<Slot> slots_;
+    std::vector<Slot> obstructed_;
 };
 
 } // namespace fathom::live

@@ -82,7 +82,7 @@ void Precedence::settle_domain(std::span<Candidate> all, std::uint32_t first, st
         deepest_of_run = std::max(deepest_of_run, depth);
         deepest = std::max(deepest, depth);
         // Else a job that yields to one that is stuck would be passed by all later ones for ever.
-        if (candidate.entry->job.eligible <= overdue_since_) {
+        if (!candidate.is_obstructed && candidate.entry->job.eligible <= overdue_since_) {
             band_depth = depth;
         }
 
@@ -98,9 +98,16 @@ void Precedence::settle(std::span<Candidate> candidates, const View& view, RealS
     overdue_since_ = view.now - std::chrono::ceil<Seconds>(max_wait);
     contest_.begin(view);
     for (const Candidate& candidate : candidates) {
-        contest_.enter(candidate.entry->view.share, candidate.entry->size);
+        if (!candidate.is_obstructed) {
+            contest_.enter(candidate.entry->view.share, candidate.entry->size);
+        }
     }
     contest_.settle();
+    for (const Candidate& candidate : candidates) {
+        if (candidate.is_obstructed) {
+            contest_.stand_by(candidate.entry->view.share);
+        }
+    }
     bands_.clear();
     for (auto first = candidates.begin(); first != candidates.end();) {
         const auto end = std::ranges::upper_bound(first, candidates.end(), first->domain, {},

@@ -10,13 +10,15 @@
 
 namespace fathom::live {
 
-// What Slurm would let start, and orders as one: a job, an array's rest, or a heterogeneous job.
+// What Slurm orders as one: a job, an array's rest, or a heterogeneous job. One that is obstructed
+// has its place too, since a job's end may let it start before the next pass.
 struct Candidate {
     Entry* entry = nullptr;
     std::uint32_t domain = 0;
     std::int32_t tier = 0;
     bool pinned = false;
-    bool is_planned = true; // false: the job is planned in another of its partitions
+    bool is_planned = true; // false: it only keeps a place, and the policy does not see it
+    bool is_obstructed = false;
 };
 
 // Neighbours among the candidates that may change places. A pinned job or another PriorityTier ends

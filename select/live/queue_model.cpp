@@ -2,6 +2,7 @@
 #include "select/live/queue_model.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 namespace fathom::live {
@@ -22,18 +23,40 @@ const Entry& entry_to_plan(const KnownJob& job, const QueueModel& model) {
     return *best;
 }
 
-// A heterogeneous job is a candidate only if all its components could start.
+// Whether the obstacle may be gone at any moment. A reservation's jobs go first anyway.
+bool may_return(const JobView& job) {
+    return job.priority > 0 && job.obstacle != "DependencyNeverSatisfied" &&
+           job.obstacle != "Reservation";
+}
+
+// A heterogeneous job is planned only if all its components could start. They get one lift, so it
+// has none unless they all stand alike, and then each keeps its own place.
 void settle_components(QueueModel& model, const std::unordered_set<std::uint32_t>& incomplete,
                        const Machine& machine) {
-    std::erase_if(model.candidates, [&](const Candidate& candidate) {
-        return candidate.entry->view.het_id != 0 &&
-               incomplete.contains(candidate.entry->view.het_id);
+    std::unordered_set<std::uint32_t> united;
+    for (Candidate& candidate : model.candidates) {
+        const JobView& job = candidate.entry->view;
+        if (job.het_id != 0 && incomplete.contains(job.het_id)) {
+            candidate.is_obstructed = true;
+            candidate.is_planned = false;
+        } else if (job.het_id != 0 && job.het_id == job.id) {
+            for (const Entry* component : model.components_of(job)) {
+                const JobView& other = component->view;
+                candidate.pinned |= other.pinned || !machine.partitions[other.partition].managed ||
+                                    other.standing != job.standing || other.share != job.share ||
+                                    (other.prey == 0) != (job.prey == 0);
+            }
+            united.insert(candidate.pinned ? 0 : job.id);
+        }
+    }
+    united.erase(0);
+    std::erase_if(model.candidates, [&](Candidate& candidate) {
+        const JobView& job = candidate.entry->view;
+        return job.het_id != job.id && united.contains(job.het_id);
     });
     for (Candidate& candidate : model.candidates) {
-        for (const Entry* component : model.components_of(candidate.entry->view)) {
-            candidate.pinned |=
-                component->view.pinned || !machine.partitions[component->view.partition].managed;
-        }
+        const JobView& job = candidate.entry->view;
+        candidate.pinned |= job.het_id != 0 && job.het_id != job.id && !candidate.is_obstructed;
     }
 }
 
@@ -66,20 +89,23 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
         const JobView& job = entry->view;
         const bool is_planned =
             entry->owner->entries.size() == 1 || entry == &entry_to_plan(*entry->owner, model);
-        if (!job.obstacle.empty()) {
-            if (is_planned) {
-                model.obstructed.push_back(entry);
-            }
-            if (is_planned && job.het_id != 0) {
+        const bool is_obstructed = !job.obstacle.empty();
+        const bool is_follower = job.het_id != 0 && job.het_id != job.id;
+        if (is_obstructed && is_planned) {
+            model.obstructed.push_back(entry);
+            if (job.het_id != 0) {
                 incomplete.insert(job.het_id);
             }
-        } else if (job.het_id == 0 || job.het_id == job.id) {
+        } else if (is_follower && is_planned) {
+            model.components[job.het_id].push_back(entry);
+        }
+        if (!is_obstructed || may_return(job)) {
             const bool pinned = job.pinned || !jobs.machine().partitions[job.partition].managed;
             entry->job.eligible = entry->owner->attempt.eligible_since(jobs.clock().now);
-            model.candidates.push_back({entry, entry->domain, 0, pinned, is_planned});
+            model.candidates.push_back({entry, entry->domain, 0, pinned,
+                                        is_planned && !is_obstructed && !is_follower,
+                                        is_obstructed});
             has_one_domain = has_one_domain && entry->domain == model.candidates.front().domain;
-        } else if (is_planned) {
-            model.components[job.het_id].push_back(entry);
         }
     }
     if (!model.components.empty() || !incomplete.empty()) {
@@ -88,6 +114,26 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
     if (!has_one_domain) {
         group_by_domain(model, jobs.pools().domain_count());
     }
+}
+
+// Slurm gives a job that asks for a range of nodes as many as it can.
+select::Job grown(const Entry& entry, const Pools& pools, std::span<const Amount> free) {
+    const Amount fewest = std::max<Amount>(total_of(entry.uses, node_kind), 1);
+    const auto on_nodes = [&](Amount nodes) {
+        std::vector<Use> uses = entry.uses;
+        for (Use& use : uses) {
+            use.amount = pools.is_cluster_wide(use.kind) ? use.amount : use.amount * nodes / fewest;
+        }
+        select::Job job = entry.job;
+        job.demand.clear();
+        pools.add_request(entry.view, uses, job.demand);
+        return job;
+    };
+    const auto more =
+        std::views::iota(fewest + 1, std::max<Amount>(entry.view.most_nodes, fewest) + 1);
+    const auto too_many = std::ranges::partition_point(
+        more, [&](Amount nodes) { return select::fits(on_nodes(nodes).demand, free); });
+    return on_nodes(fewest + static_cast<Amount>(too_many - more.begin()));
 }
 
 // Returns how many of the jobs are misfits: they fit the pools, but Slurm would find no nodes.
@@ -108,6 +154,8 @@ Amount find_pending(QueueModel& model, KnownJobs& jobs) {
             for (const Entry* component : components) {
                 jobs.pools().add_request(component->view, component->uses, job->demand);
             }
+        } else if (entry.view.most_nodes > 0) {
+            job = &model.made_up.emplace_back(grown(entry, jobs.pools(), model.free));
         }
         const std::uint32_t tasks = std::min(entry.view.tasks, planned_tasks);
         if (entry.owner->attempt.is_misfit(jobs.clock()) ||
@@ -144,7 +192,7 @@ void add_placement(QueueModel& model, Amount misfits) {
 } // namespace
 
 std::span<const Entry* const> QueueModel::components_of(const JobView& leader) const {
-    if (leader.het_id == 0) {
+    if (leader.het_id == 0 || leader.het_id != leader.id) {
         return {};
     }
     const auto found = components.find(leader.het_id);

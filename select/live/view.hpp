@@ -124,6 +124,9 @@ struct JobView {
     std::uint32_t pieces = 1;
     bool packs = false; // they are tasks, and may share a node
 
+    // If it asks for a range of nodes: its request is for the fewest, and grows up to so many.
+    std::uint32_t most_nodes = 0;
+
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
 

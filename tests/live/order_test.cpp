@@ -101,6 +101,59 @@ TEST_CASE("a job stays behind one that is ahead by any one factor, if Slurm rank
     CHECK(cluster.queue() == Ids{2, 1, 3, 4});
 }
 
+TEST_CASE("a job that may become eligible at any moment stays above those that it is ahead of") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 60).standing.parts[live::Standing::qos] = 1;
+    live::JobView& dependent = cluster.submit(2, 4, 1);
+    dependent.standing.parts[live::Standing::qos] = 1;
+    dependent.obstacle = "Dependency";
+    cluster.submit(3, 4, 60);
+    cluster.submit(4, 4, 5);
+    CHECK(cluster.queue() == Ids{1, 2, 4, 3});
+    CHECK(cluster.plan.jobs.size() == 3);
+
+    SECTION("and needs no lift for it if it is far ahead") {
+        cluster.view.pending.jobs[0].priority = cluster.view.pending.jobs[1].priority = 5000;
+        CHECK(cluster.queue() == Ids{1, 2, 4, 3});
+        CHECK(cluster.outcome.lifts.size() == 1);
+    }
+    SECTION("but gains nothing on its equals") {
+        cluster.view.pending.jobs[0].standing = cluster.view.pending.jobs[1].standing = {};
+        CHECK(cluster.queue() == Ids{4, 1, 2, 3});
+    }
+    SECTION("and with no room above it, nobody is lifted past it") {
+        live::JobView& pinned = cluster.submit(5, 4, 60);
+        pinned.pinned = true;
+        pinned.priority = 1003;
+        const Ids queue = cluster.queue();
+        CHECK(Ids(queue.begin(), queue.begin() + 3) == Ids{5, 1, 2});
+    }
+}
+
+TEST_CASE("no component of a heterogeneous job is lifted past a job that is ahead of it") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 60).standing.parts[live::Standing::qos] = 1;
+    cluster.submit(2, 4, 5).het_id = 2;
+    cluster.view.pending.jobs.back().standing.parts[live::Standing::qos] = 1;
+    cluster.submit(3, 4, 5).het_id = 2;
+    CHECK(cluster.queue() == Ids{1, 2, 3});
+    cluster.view.pending.jobs.back().standing.parts[live::Standing::qos] = 1;
+    CHECK(cluster.queue() == Ids{2, 3, 1});
+}
+
+TEST_CASE("a job that asks for a range of nodes is planned with as many as it would get") {
+    const std::uint32_t most = GENERATE(2, 3, 100);
+    Cluster cluster;
+    cluster.run(100, {0});
+    cluster.submit(1, 4, 5).most_nodes = most;
+    cluster.submit(2, 4, 60);
+    cluster.queue();
+    CHECK(cluster.planned(1).intent == live::Intent::start);
+    CHECK((cluster.planned(2).intent == live::Intent::start) == (most == 2));
+}
+
 TEST_CASE("nice moves no job forward") {
     const auto place_with = [](double nice) {
         Cluster cluster;

@@ -28,7 +28,8 @@ public:
                     continue;
                 }
                 const auto others = lifted.find(other_id);
-                const bool passes = others == lifted.end() || others->second <= lift->second;
+                const bool passes =
+                    (others != lifted.end() ? others->second : other.view.priority) <= lift->second;
                 const bool is_barred = is_ahead(other.view, job.view) ||
                                        is_within_what_is_over(view, other.view, job.view);
                 breaches += passes && is_barred ? 1 : 0;
@@ -71,7 +72,7 @@ private:
     }
 
     static bool competes(const Pending& one, const Pending& other) {
-        return one.view.obstacle.empty() && other.view.obstacle.empty() &&
+        return one.view.obstacle != "Reservation" && other.view.obstacle != "Reservation" &&
                (one.view.partition == other.view.partition ||
                 (one.needs_license && other.needs_license));
     }
@@ -164,9 +165,10 @@ TEST_CASE("no job is lifted past one that the site has put ahead, or that is wit
 
 TEST_CASE("under sustained contention each account gets what it would on stock Slurm") {
     using Rivals = std::vector<Rival>;
-    const Rivals rivals = GENERATE(Rivals{{4h}, {20min}}, Rivals{{4h, 3}, {30min, 1}},
-                                   Rivals{{4h, 1, 0.5}, {2h, 1, 0.5}, {30min, 1, 1.2}},
-                                   Rivals{{3h}, {30min, 1, 1, 8 * 86400}});
+    const Rivals rivals = GENERATE(
+        Rivals{{4h}, {20min}}, Rivals{{4h, 3}, {30min, 1}},
+        Rivals{{4h, 1, 0.5}, {2h, 1, 0.5}, {30min, 1, 1.2}}, Rivals{{3h}, {30min, 1, 1, 8 * 86400}},
+        Rivals{{4h, 1, 0.3}, {20min, 1, 1.5}}, Rivals{{4h, 1, 0.55}, {20min, 1, 0.55}});
     const Workload workload = contended(rivals);
     const Schedule stock = replayed(workload, "backfill");
     for (const PolicyKind& kind : policy_kinds()) {
