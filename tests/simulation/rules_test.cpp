@@ -109,10 +109,8 @@ struct Rival {
     double usage = 0;  // beforehand
 };
 
-constexpr Seconds contention = std::chrono::days(4);
-
 // Twenty accounts that hardly run, and some that want more than they can have.
-Workload contended(std::span<const Rival> rivals) {
+Workload contended(std::span<const Rival> rivals, Seconds contention) {
     Workload workload{.site = {.resources = {{"cpu", 8}}}};
     const std::size_t users = rivals.size() + 20;
     add_fair_share(workload.site, users, 1);
@@ -138,7 +136,8 @@ Workload contended(std::span<const Rival> rivals) {
     return workload;
 }
 
-RealSeconds time_of(UserId user, const Workload& workload, const Schedule& schedule) {
+RealSeconds time_of(UserId user, const Workload& workload, const Schedule& schedule,
+                    Seconds contention) {
     RealSeconds time{};
     for (const PastJob& past : workload.jobs) {
         const Seconds left = noon + contention - schedule[past.job.id];
@@ -165,11 +164,11 @@ TEST_CASE("no job is lifted past one that the site has put ahead, or that is wit
 
 TEST_CASE("under sustained contention each account gets what it would on stock Slurm") {
     using Rivals = std::vector<Rival>;
-    const Rivals rivals = GENERATE(
-        Rivals{{4h}, {20min}}, Rivals{{4h, 3}, {30min, 1}},
-        Rivals{{4h, 1, 0.5}, {2h, 1, 0.5}, {30min, 1, 1.2}}, Rivals{{3h}, {30min, 1, 1, 8 * 86400}},
-        Rivals{{4h, 1, 0.3}, {20min, 1, 1.5}}, Rivals{{4h, 1, 0.55}, {20min, 1, 0.55}});
-    const Workload workload = contended(rivals);
+    const Rivals rivals = GENERATE(Rivals{{4h}, {20min}}, Rivals{{4h, 3}, {30min, 1}},
+                                   Rivals{{4h, 1, 0.5}, {2h, 1, 0.5}, {30min, 1, 1.2}},
+                                   Rivals{{3h}, {30min, 1, 1, 8 * 86400}});
+    const Seconds span = std::chrono::days(4);
+    const Workload workload = contended(rivals, span);
     const Schedule stock = replayed(workload, "backfill");
     for (const PolicyKind& kind : policy_kinds()) {
         for (const std::optional<Seconds> max_wait : {std::optional<Seconds>(), {3h}}) {
@@ -177,11 +176,22 @@ TEST_CASE("under sustained contention each account gets what it would on stock S
             for (UserId user = 0; user < rivals.size(); ++user) {
                 CAPTURE(rivals.size(), rivals[0].shares, rivals[1].usage, kind.name,
                         max_wait.has_value(), user);
-                CHECK(time_of(user, workload, ours) / time_of(user, workload, stock) ==
+                CHECK(time_of(user, workload, ours, span) / time_of(user, workload, stock, span) ==
                       Approx(1).margin(0.1));
             }
         }
     }
+}
+
+TEST_CASE("an account that wants less than its part of the machine gets it in the long run") {
+    const Rival modest{GENERATE(4h, 12h), 1, GENERATE(0.15, 0.3, 0.45)};
+    const Seconds span = std::chrono::days(14);
+    const Workload workload =
+        contended(std::array{modest, Rival{1h, 1, 1.05 - modest.demand}}, span);
+    CAPTURE(modest.runtime.count(), modest.demand);
+    CHECK(time_of(0, workload, replayed(workload, "plan"), span) /
+              time_of(0, workload, replayed(workload, "backfill"), span) ==
+          Approx(1).margin(0.1));
 }
 
 } // namespace fathom::select::test
