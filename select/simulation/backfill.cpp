@@ -54,6 +54,7 @@ bool Backfill::could_start(const Job& job) {
         return false;
     }
     usable_ = *request.eligible;
+    parts_.clear();
     if (request.pieces == 0) {
         return true;
     }
@@ -61,10 +62,23 @@ bool Backfill::could_start(const Job& job) {
     return request.victims != 0 || controller_.nodes().select(request, usable_, parts_);
 }
 
+// The plans of the jobs behind the last that could still start change nothing.
+void Backfill::trim_line(std::size_t done) {
+    if (!room_of_last_.empty() && line_.back()->request.pooled.empty() &&
+        nodes_.leaves_free(*line_.back(), room_of_last_)) {
+        return;
+    }
+    while (line_.size() > done && !could_start(*line_.back())) {
+        line_.pop_back();
+    }
+    room_of_last_ = parts_;
+}
+
 bool Backfill::try_start(Job& job) {
     if (!could_start(job) || !controller_.obstacle_of(job).empty()) {
         return false;
     }
+    room_of_last_.clear();
     const std::size_t running = controller_.running().size();
     if (!controller_.try_start(job, usable_)) {
         if (controller_.running().size() < running) {
@@ -137,13 +151,13 @@ std::size_t Backfill::run() {
     nodes_.begin();
     has_pools_ = false;
     last_ = nullptr;
+    room_of_last_.clear();
     booked_in_.assign(controller_.site().partitions.size() + 1, 0);
     std::size_t started = 0;
     bool has_changed = true;
     for (std::size_t place = 0; place < line_.size(); ++place) {
-        // The plans of the jobs behind the last that could still start change nothing.
-        while (has_changed && line_.size() > place && !could_start(*line_.back())) {
-            line_.pop_back();
+        if (has_changed) {
+            trim_line(place);
         }
         if (place == line_.size()) {
             break;

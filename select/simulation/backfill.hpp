@@ -21,6 +21,7 @@ private:
     void line_up();
     [[nodiscard]] bool may_book(const Job& job) const;
     bool could_start(const Job& job);
+    void trim_line(std::size_t done);
     bool try_start(Job& job);
     void book(const Job& job);
     select::Timeline& pools();
@@ -39,6 +40,7 @@ private:
     std::vector<std::size_t> booked_in_; // each partition
     NodeSet usable_;
     Parts parts_;
+    Parts room_of_last_; // where the last of the line could start, if that is known
 
     // Bookings only grow, so a job cannot start before the last one if it is just like it.
     const Job* last_ = nullptr;

@@ -4,17 +4,27 @@ namespace fathom::simulation {
 
 NodePlan::NodePlan(const Controller& controller, Seconds margin)
     : controller_(controller), margin_(margin), bookings_(controller.site().nodes.size()),
-      booked_(bookings_.size()) {}
+      outlines_(bookings_.size()), booked_(bookings_.size()) {}
 
 void NodePlan::add_booking(NodeIndex node, Booking booking) {
     std::vector<Booking>& bookings = bookings_[node];
     bookings.insert(std::ranges::upper_bound(bookings, booking.start, {}, &Booking::start),
                     booking);
     booked_.set(node, true);
+    Outline& outline = outlines_[node] = {bookings.front().start, bookings.front().start};
+    for (const Booking& next : bookings) {
+        // A reservation is not in every job's way.
+        outline.longest_hole = std::max(
+            outline.longest_hole, next.is_reservation ? Seconds::max() : next.start - outline.end);
+        outline.end = std::max(outline.end, next.end);
+    }
 }
 
 void NodePlan::begin() {
-    booked_.for_each([&](NodeIndex node) { bookings_[node].clear(); });
+    booked_.for_each([&](NodeIndex node) {
+        bookings_[node].clear();
+        outlines_[node] = {};
+    });
     booked_.remove(booked_);
     forget_openings();
     const Timestamp now = controller_.now();
@@ -26,8 +36,18 @@ void NodePlan::begin() {
     }
 }
 
-std::pair<Seconds, Seconds> NodePlan::gap_on(NodeIndex node, const Job& job, Seconds time) const {
-    for (const Booking& booking : bookings_[node]) {
+inline NodePlan::Gap NodePlan::gap_on(NodeIndex node, const Job& job, Seconds time) const {
+    const Outline& outline = outlines_[node];
+    if (time >= outline.end ||
+        (std::max(outline.longest_hole, outline.start - time) < job.limit())) {
+        return {std::max(time, outline.end), Seconds::max()};
+    }
+    return gap_among(bookings_[node], job, time);
+}
+
+NodePlan::Gap NodePlan::gap_among(std::span<const Booking> bookings, const Job& job,
+                                  Seconds time) const {
+    for (const Booking& booking : bookings) {
         if (booking.end <= time || (booking.is_reservation && job.in_reservation)) {
             continue;
         }
@@ -51,6 +71,11 @@ void NodePlan::leave_out_booked(const Job& job, NodeSet& usable) const {
         }
         return false;
     });
+}
+
+bool NodePlan::leaves_free(const Job& job, const Parts& parts) const {
+    return std::ranges::all_of(
+        parts, [&](Part part) { return gap_on(part.node, job, Seconds(0)).first == Seconds(0); });
 }
 
 void NodePlan::end_job(Openings& openings, const Job& job, Seconds time) {
@@ -110,58 +135,52 @@ bool NodePlan::extend(Openings& openings) {
     return openings.list.size() > known;
 }
 
-// Sweeps forward in time, and keeps count of the pieces that could start at each moment.
+// Returns the time by which enough nodes have had a gap begin, though some may have ended again.
+// Leaves those in chances_, among others.
+Seconds NodePlan::gather_chances(const Job& job, const NodeSet& usable, Seconds not_before,
+                                 Seconds latest) {
+    Openings& openings = openings_for(job.request);
+    chances_.clear();
+    soonest_.clear();
+    Amount spare = -job.request.pieces;
+    for (std::size_t next = 0;
+         (next < openings.list.size() || extend(openings)) && openings.list[next].time <= latest;
+         ++next) {
+        const Opening& opening = openings.list[next];
+        const Gap gap = gap_on(opening.node, job, std::max(opening.time, not_before));
+        if (gap.first > latest || !usable.contains(opening.node)) {
+            continue;
+        }
+        chances_.push_back({gap, {opening.node, opening.pieces}});
+        if (spare >= 0 && gap.first == latest) {
+            continue;
+        }
+        soonest_.emplace_back(gap.first, opening.pieces);
+        std::ranges::push_heap(soonest_);
+        for (spare += opening.pieces; spare >= soonest_.front().second; soonest_.pop_back()) {
+            spare -= soonest_.front().second;
+            std::ranges::pop_heap(soonest_);
+        }
+        latest = spare >= 0 ? soonest_.front().first : latest;
+    }
+    return spare >= 0 ? latest : Seconds::max();
+}
+
 std::optional<Seconds> NodePlan::earliest(const Job& job, const NodeSet& usable, Seconds not_before,
                                           Seconds latest) {
-    Openings& openings = openings_for(job.request);
-    turns_.clear();
-    seen_.clear();
-    Amount supply = 0;
-    const auto plan_turn = [&](Turn turn) {
-        turns_.push_back(turn);
-        std::ranges::push_heap(turns_, std::greater());
-    };
-    const auto look_at = [&](std::uint32_t index, Seconds time) {
-        const auto [first, last] = gap_on(openings.list[index].node, job, time);
-        if (first > time) {
-            plan_turn({first, index, true});
-            return;
-        }
-        supply += openings.list[index].pieces;
-        if (last != Seconds::max()) {
-            plan_turn({last + Seconds(1), index, false});
-        }
-    };
-    const auto time_of = [&](std::uint32_t index) {
-        return index < openings.list.size() || extend(openings) ? openings.list[index].time
-                                                                : Seconds::max();
-    };
-    std::uint32_t next = 0;
-    for (Seconds time = not_before; time <= latest;) {
-        for (; time_of(next) <= time; ++next) {
-            if (usable.contains(openings.list[next].node)) {
-                seen_.push_back(next);
-                look_at(next, time);
+    for (Seconds time = not_before; (time = gather_chances(job, usable, time, latest)) <= latest;) {
+        found_.clear();
+        Amount supply = 0;
+        for (const auto& [gap, part] : chances_) {
+            if (gap.first <= time &&
+                (time <= gap.last || gap_on(part.node, job, time).first == time)) {
+                found_.push_back(part);
+                supply += part.pieces;
             }
-        }
-        while (!turns_.empty() && turns_.front().time <= time) {
-            std::ranges::pop_heap(turns_, std::greater());
-            const Turn turn = turns_.back();
-            turns_.pop_back();
-            supply -= turn.opens ? 0 : openings.list[turn.opening].pieces;
-            look_at(turn.opening, time);
         }
         if (supply >= job.request.pieces) {
-            found_.clear();
-            for (const std::uint32_t index : seen_) {
-                if (const Opening& opening = openings.list[index];
-                    gap_on(opening.node, job, time).first == time) {
-                    found_.push_back({opening.node, opening.pieces});
-                }
-            }
             return time;
         }
-        time = std::min(time_of(next), turns_.empty() ? Seconds::max() : turns_.front().time);
     }
     return std::nullopt;
 }

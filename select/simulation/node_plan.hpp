@@ -20,6 +20,9 @@ public:
     // Takes out the nodes that are booked at some time before the job's limit.
     void leave_out_booked(const Job& job, NodeSet& usable) const;
 
+    // Whether none of these is.
+    [[nodiscard]] bool leaves_free(const Job& job, const Parts& parts) const;
+
     // The first time from `not_before` up to `latest` at which enough usable nodes have room and
     // no booking for the job's whole limit. Times count from now.
     std::optional<Seconds> earliest(const Job& job, const NodeSet& usable, Seconds not_before,
@@ -51,13 +54,22 @@ private:
         Nodes then;
     };
 
-    // An opening's node becomes free of bookings for long enough, or ceases to be.
-    struct Turn {
-        Seconds time;
-        std::uint32_t opening;
-        bool opens;
+    // The first and last start that meet none of a node's bookings.
+    struct Gap {
+        Seconds first;
+        Seconds last;
+    };
 
-        bool operator>(const Turn& other) const { return time > other.time; }
+    // A node's bookings in short, which mostly saves going through them.
+    struct Outline {
+        Seconds start = Seconds::max();
+        Seconds end = Seconds::min();
+        Seconds longest_hole{};
+    };
+
+    struct Chance {
+        Gap gap;
+        Part part;
     };
 
     Openings& openings_for(const Request& request);
@@ -65,18 +77,23 @@ private:
     void end_job(Openings& openings, const Job& job, Seconds time);
     void add_booking(NodeIndex node, Booking booking);
 
-    // The first and last start from `time` on that meet none of the node's bookings.
-    [[nodiscard]] std::pair<Seconds, Seconds> gap_on(NodeIndex node, const Job& job,
-                                                     Seconds time) const;
+    // The first from `time` on.
+    [[nodiscard]] Gap gap_on(NodeIndex node, const Job& job, Seconds time) const;
+    [[nodiscard]] Gap gap_among(std::span<const Booking> bookings, const Job& job,
+                                Seconds time) const;
+
+    Seconds gather_chances(const Job& job, const NodeSet& usable, Seconds not_before,
+                           Seconds latest);
 
     const Controller& controller_;
     Seconds margin_;
     std::vector<std::vector<Booking>> bookings_; // of each node, by start
+    std::vector<Outline> outlines_;
     NodeSet booked_;
     std::vector<Openings> openings_;
     std::size_t opening_lists_ = 0; // in use
-    std::vector<Turn> turns_;       // a heap
-    std::vector<std::uint32_t> seen_;
+    std::vector<Chance> chances_;
+    std::vector<std::pair<Seconds, Amount>> soonest_; // a heap
     std::vector<Part> found_;
 };
 
