@@ -20,7 +20,9 @@ FATHOM_FIELDS(StepFacts, it.step_id, it.name, it.state, it.wait_status, it.start
 FATHOM_FIELDS(StepProgress, it.controller_started, it.controller_ended, it.first_node_start,
               it.wants_profiles, it.has_all_profiles)
 FATHOM_FIELDS(WaitSpell, it.reason, it.length)
-FATHOM_FIELDS(ScheduleNote, it.mode, it.policy, it.waits, it.predicted_runtime, it.advised_start)
+FATHOM_FIELDS(Passes, it.by_priority, it.by_plan, it.by_backfill)
+FATHOM_FIELDS(ScheduleNote, it.mode, it.policy, it.waits, it.predicted_runtime, it.advised_start,
+              it.expected_start, it.expected_from, it.expected_by, it.passes)
 FATHOM_FIELDS(HeatMap, it.activity, it.ranks_per_row, it.columns, it.column_width, it.cells)
 FATHOM_FIELDS(SlowRegion, it.activity, it.first_rank, it.last_rank, it.begin, it.end, it.lost,
               it.cause, it.evidence, it.culprit_rank, it.node, it.place, it.call_site)

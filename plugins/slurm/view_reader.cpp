@@ -117,6 +117,7 @@ live::JobView ViewReader::view_of(const job_record& job, const SlurmPartition& p
         .limit = limit_of(job, partition.record),
         .submit = time_at(job.details->submit_time),
         .eligible = begin != 0 ? time_at(std::max(begin, job.details->submit_time)) : now(),
+        .priority = job.priority,
         .share = shares_.position_of(job.assoc_id),
         .stock_placement = has_own_placement(job),
         .may_strand = job.batch_flag == 0 || job.details->features != nullptr ||

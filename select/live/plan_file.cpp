@@ -10,8 +10,8 @@ namespace fathom::live {
 FATHOM_FIELDS(PlannedResource, it.name, it.partition, it.capacity, it.free, it.wanted, it.weight)
 FATHOM_FIELDS(PlannedJob, it.id, it.user, it.rank, it.intent, it.start, it.runtime, it.waits_for)
 FATHOM_FIELDS(Plan, it.date, it.slurm_release, it.mode, it.policy, it.problem, it.private_jobs,
-              it.has_stopped, it.pending, it.eligible, it.running, it.locks_held, it.decision_time,
-              it.resources, it.jobs)
+              it.has_stopped, it.pending, it.eligible, it.running, it.lifted, it.lifted_starts,
+              it.locks_held, it.decision_time, it.resources, it.jobs)
 
 constexpr JsonFormat plan_format{"fathom-plan", 2};
 

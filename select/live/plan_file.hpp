@@ -45,6 +45,8 @@ struct Plan {
     std::int64_t pending = 0; // jobs and array tasks
     std::int64_t eligible = 0;
     std::int64_t running = 0;
+    std::int64_t lifted = 0;        // jobs that have a lift now
+    std::int64_t lifted_starts = 0; // jobs that started with one, since slurmctld was configured
     std::chrono::microseconds locks_held{};
     std::chrono::microseconds decision_time{};
 

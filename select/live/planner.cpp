@@ -95,7 +95,7 @@ const Outcome& Planner::decide(const View& view, bool orders_all) {
     return outcome_;
 }
 
-Plan Planner::explain(const View& view, Waits& waits) const {
+Plan Planner::explain(const View& view, Waits& waits) {
     const Pools& pools = jobs_.pools();
     Plan plan{.running = std::ssize(model_.running)};
     std::vector<Waits::Sighting> sightings;
@@ -138,7 +138,15 @@ Plan Planner::explain(const View& view, Waits& waits) const {
         }
     }
     plan.pending += plan.eligible;
-    waits.observe(view, sightings);
+    std::vector<std::uint32_t> domains;
+    for (std::uint32_t partition = 0; partition < view.machine.partitions.size(); ++partition) {
+        domains.push_back(pools.domain_of(partition));
+    }
+    overtaking_.observe(view, std::move(domains));
+    waits.observe(view, sightings, overtaking_);
+    overtaking_.note_lifts(outcome_.lifts);
+    plan.lifted = overtaking_.lifted();
+    plan.lifted_starts = overtaking_.lifted_starts();
 
     const std::vector<double> weights = select::resource_weights(snapshot);
     double shown = 0;

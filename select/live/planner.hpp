@@ -26,7 +26,7 @@ public:
     const Outcome& decide(const View& view, bool orders_all);
 
     // The counts, resources and jobs of the last decision, which must have ordered all.
-    Plan explain(const View& view, Waits& waits) const;
+    Plan explain(const View& view, Waits& waits);
 
     // For placement. It is of use only if it has devices, and can be copied.
     [[nodiscard]] const NodeTable& nodes() const { return jobs_.nodes(); }
@@ -49,6 +49,7 @@ private:
     Arrangement arrangement_;
     std::vector<std::uint32_t> chosen_;
     Outcome outcome_;
+    Overtaking overtaking_;
 };
 
 } // namespace fathom::live

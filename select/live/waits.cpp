@@ -63,7 +63,8 @@ void Waits::note_start(const JobView& job) {
     }
 }
 
-void Waits::observe(const View& view, std::span<const Sighting> pending) {
+void Waits::observe(const View& view, std::span<const Sighting> pending,
+                    const Overtaking& overtaking) {
     const std::scoped_lock lock(mutex_);
     observed_ = view.now;
     if (view.is_whole) {
@@ -98,6 +99,7 @@ void Waits::observe(const View& view, std::span<const Sighting> pending) {
         if (sighting.chosen && !wait.advised_start) {
             wait.advised_start = view.now;
         }
+        overtaking.count(job, wait.passes);
         wait.seen = view.now;
     }
     if (view.now - tidied_ > keep) {
@@ -105,6 +107,16 @@ void Waits::observe(const View& view, std::span<const Sighting> pending) {
         const auto is_gone = [&](const auto& entry) { return entry.second.seen < view.now - keep; };
         std::erase_if(pending_, is_gone);
         std::erase_if(started_, is_gone);
+    }
+}
+
+void Waits::expect(std::uint32_t job_id, Timestamp submit, Timestamp from, Timestamp start,
+                   Timestamp by) {
+    const std::scoped_lock lock(mutex_);
+    if (Wait* wait = find(pending_, job_id, submit); wait != nullptr && !wait->expected_start) {
+        wait->expected_start = start;
+        wait->expected_from = from;
+        wait->expected_by = by;
     }
 }
 
@@ -123,7 +135,11 @@ ScheduleNote Waits::take(std::uint32_t job_id, std::uint32_t array_id, Timestamp
     std::ranges::stable_sort(wait.spells, std::greater(), &WaitSpell::length);
     return {.waits = std::move(wait.spells),
             .predicted_runtime = wait.predicted_runtime,
-            .advised_start = wait.advised_start};
+            .advised_start = wait.advised_start,
+            .expected_start = wait.expected_start,
+            .expected_from = wait.expected_from,
+            .expected_by = wait.expected_by,
+            .passes = wait.passes};
 }
 
 SavedWaits Waits::save() {

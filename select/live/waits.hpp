@@ -3,8 +3,7 @@
 #pragma once
 
 #include "common/files.hpp"
-#include "common/record/schedule_note.hpp"
-#include "select/live/view.hpp"
+#include "select/live/overtaking.hpp"
 
 #include <mutex>
 #include <unordered_map>
@@ -23,6 +22,10 @@ struct Wait {
     Timestamp since;
     std::optional<Seconds> predicted_runtime;
     std::optional<Timestamp> advised_start;
+    std::optional<Timestamp> expected_start;
+    std::optional<Timestamp> expected_from;
+    std::optional<Timestamp> expected_by;
+    Passes passes;
     Timestamp seen; // the end of time while it runs
 
     void end_spell(Timestamp end);
@@ -52,7 +55,12 @@ public:
     };
 
     // For every view, with its changes, and all the jobs that are pending.
-    void observe(const View& view, std::span<const Sighting> pending);
+    void observe(const View& view, std::span<const Sighting> pending,
+                 const Overtaking& overtaking = {});
+
+    // A job keeps the first forecast that it is given.
+    void expect(std::uint32_t job_id, Timestamp submit, Timestamp from, Timestamp start,
+                Timestamp by);
 
     // The note of a run that has ended, without its mode and policy. It is then forgotten.
     ScheduleNote take(std::uint32_t job_id, std::uint32_t array_id, Timestamp submit,

@@ -6,7 +6,7 @@
 namespace fathom::live {
 
 FATHOM_FIELDS(Wait, it.id, it.submit, it.spells, it.reason, it.since, it.predicted_runtime,
-              it.advised_start)
+              it.advised_start, it.expected_start, it.expected_from, it.expected_by, it.passes)
 FATHOM_FIELDS(SavedWaits, it.observed, it.is_final, it.pending, it.started)
 
 constexpr JsonFormat waits_format{"fathom-waits", 1};

@@ -94,13 +94,17 @@ TEST_CASE("learned state of either version opens whole") {
     CHECK(experience.save() == text_in("experience-2"));
 }
 
-TEST_CASE("waits of version 1 open, and are written as they were") {
+TEST_CASE("waits of version 1 open, and lose nothing when they are written again") {
     const live::SavedWaits waits = live::read_waits(live_fixtures).value();
     CHECK(waits.pending.at(0).spells.at(0).reason == "license/power");
     const Scratch scratch;
     CHECK(live::read_waits(scratch.path())->pending.empty());
     REQUIRE(live::write_waits(scratch.path(), waits));
-    CHECK(text_in(live::waits_path(scratch.path())) == text_in(live::waits_path("")));
+    const live::SavedWaits again = live::read_waits(scratch.path()).value();
+    CHECK(again.is_final);
+    CHECK(again.pending.at(0).since == Timestamp(Seconds(1798782690)));
+    CHECK(again.started.at(0).advised_start == Timestamp(Seconds(1798782019)));
+    CHECK_FALSE(again.started.at(0).expected_start);
 }
 
 TEST_CASE("a damaged plan or ledger is read within its size, or refused") {
