@@ -10,6 +10,7 @@
 #include "spank/preload/system.hpp"
 #include "spank/preload/wrapper.hpp"
 
+#include <bitset>
 #include <cstring>
 
 namespace fathom::preload {
@@ -54,18 +55,28 @@ void redirect_new_objects() {
     const Census now{ever_loaded(), loaded()};
     const std::size_t added = seen.loaded != 0 ? now.ever_loaded - seen.ever_loaded : now.loaded;
     seen = now;
-    for (const auto step : {on_new_object, note_taken_addresses, redirect_slots}) {
+    const auto for_each_new = [&](auto step) {
         std::size_t left = now.loaded;
         any_loaded([&](const dl_phdr_info& info) {
             if (left-- > added) {
                 return false;
             }
             if (const Object object(info); object.definition(preload_entry) == nullptr) {
-                step(object);
+                step(object, left);
             }
             return false;
         });
-    }
+    };
+    std::bitset<512> has_addresses; // objects may share a bit
+    for_each_new([](const Object& object, std::size_t) { on_new_object(object); });
+    for_each_new([&](const Object& object, std::size_t place) {
+        if (note_taken_addresses(object)) {
+            has_addresses[place % has_addresses.size()] = true;
+        }
+    });
+    for_each_new([&](const Object& object, std::size_t place) {
+        redirect_slots(object, has_addresses[place % has_addresses.size()]);
+    });
 }
 
 } // namespace

@@ -89,18 +89,25 @@ public:
     [[nodiscard]] bool is_built_without_plt() const;
     [[nodiscard]] bool names_auditor() const { return names_auditor_; }
 
+    // Those of the PLT, and the rest. Only the rest has addresses, but it may have calls too.
+    void for_each_call(auto visit) const { for_each_in(plt_relocations_, visit); }
+    void for_each_other(auto visit) const { for_each_in(other_relocations_, visit); }
+
     void for_each_import(auto visit) const {
-        for (const auto relocations : {plt_relocations_, other_relocations_}) {
-            for (const Elf64_Rela& relocation : relocations) {
-                if (Import import; describe(relocation, import)) {
-                    import.index = &relocation - relocations.data();
-                    visit(import);
-                }
+        for_each_call(visit);
+        for_each_other(visit);
+    }
+
+private:
+    void for_each_in(std::span<const Elf64_Rela> relocations, auto visit) const {
+        for (const Elf64_Rela& relocation : relocations) {
+            if (Import import; describe(relocation, import)) {
+                import.index = &relocation - relocations.data();
+                visit(import);
             }
         }
     }
 
-private:
     bool describe(const Elf64_Rela& relocation, Import& import) const;
     void for_each_symbol(const char* name, std::uint32_t hash, auto visit) const;
     [[nodiscard]] const Elf64_Sym* default_symbol(const char* name) const;

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 namespace fathom::preload {
 namespace {
@@ -23,6 +24,42 @@ bool any_startup_object(auto visit) {
     bool found = false;
     any_object([&](const Object& object) { return (found = visit(object)) || --left == 0; });
     return found;
+}
+
+// What the objects from the start have for a reference. Many objects ask for the same ones.
+struct StartupAnswer {
+    std::uint64_t question = 0;
+    void* first = nullptr;
+    bool has_second = false;
+};
+
+constinit std::array<StartupAnswer, 128> answers{};
+
+const StartupAnswer& startup_answer(const Reference& reference) {
+    std::uint64_t question = 0xcbf29ce484222325; // FNV-1a
+    for (const char* text : {reference.name, "@", reference.version}) {
+        for (; text != nullptr && *text != '\0'; ++text) {
+            question = (question ^ static_cast<unsigned char>(*text)) * 0x100000001b3;
+        }
+    }
+    StartupAnswer& answer = answers[reference.hash % answers.size()];
+    if (answer.question != question) {
+        answer = {question};
+        bool has_first = false;
+        answer.has_second = any_startup_object([&](const Object& object) {
+            const Elf64_Sym* symbol = object.symbol_for(reference);
+            answer.first = has_first ? answer.first : object.address_of(symbol);
+            return symbol != nullptr && std::exchange(has_first, true);
+        });
+    }
+    return answer;
+}
+
+bool later_object_defines(const Reference& reference) {
+    std::size_t passed = 0;
+    return any_loaded([&](const dl_phdr_info& info) {
+        return ++passed > startup_count && Object(info).symbol_for(reference) != nullptr;
+    });
 }
 
 } // namespace
@@ -96,18 +133,12 @@ void* certain_definition(const Object& caller, const Import& import) {
         return nullptr;
     }
     const Reference reference = caller.reference_of(import);
+    const StartupAnswer& answer = startup_answer(reference);
     // An object that was opened later may look in its own scope first, under RTLD_DEEPBIND.
-    if (!is_in_startup_object(static_cast<void*>(import.slot))) {
-        void* only = only_definition(reference);
-        return is_in_startup_object(only) ? only : nullptr;
-    }
-    void* found = nullptr;
-    any_startup_object([&](const Object& object) {
-        const Elf64_Sym* symbol = object.symbol_for(reference);
-        found = object.address_of(symbol);
-        return symbol != nullptr;
-    });
-    return found;
+    const bool is_certain =
+        answer.first != nullptr && (is_in_startup_object(static_cast<void*>(import.slot)) ||
+                                    !(answer.has_second || later_object_defines(reference)));
+    return is_certain ? answer.first : nullptr;
 }
 
 void* only_definition(const Reference& reference) {

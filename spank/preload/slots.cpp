@@ -41,10 +41,10 @@ bool gives_wrappers_address(const Import& import, bool if_undecided) {
     return if_undecided;
 }
 
-void for_each_wrapped(const Object& object, auto wanted, auto visit) {
-    object.for_each_import([&](const Import& import) {
-        const bool is_cpp = import.name[0] == '_' && import.name[1] == 'Z';
-        if (is_cpp || !wanted(import)) {
+// A visitor of imports that passes on those that have a wrapper.
+auto if_wrapped(auto visit) {
+    return [visit](const Import& import) {
+        if (import.name[0] == '_' && import.name[1] == 'Z') { // C++
             return;
         }
         Wrapper wrapper = wrapper_for(import.name);
@@ -53,7 +53,7 @@ void for_each_wrapped(const Object& object, auto wanted, auto visit) {
         if (wrapper.function != nullptr) {
             visit(import, wrapper);
         }
-    });
+    };
 }
 
 // Writes to an object's slots, also to those that the loader has made read-only.
@@ -166,28 +166,32 @@ void bypass_other_wrappers() {
     });
 }
 
-void note_taken_addresses(const Object& object) {
+bool note_taken_addresses(const Object& object) {
     std::optional<bool> lacks_plt;
-    const auto has_address = [](const Import& import) { return import.use != Import::Use::call; };
-    for_each_wrapped(object, has_address, [&](const Import& import, const Wrapper& wrapper) {
+    object.for_each_other(if_wrapped([&](const Import& import, const Wrapper& wrapper) {
         lacks_plt = lacks_plt ? *lacks_plt : object.is_built_without_plt();
         const bool only_tests = wrapper.address == Wrapper::Address::if_weak &&
                                 ELF64_ST_BIND(import.symbol->st_info) == STB_WEAK;
-        if (import.use == Import::Use::data || !(*lacks_plt || only_tests)) {
+        if (import.use == Import::Use::data ||
+            (import.use == Import::Use::address && !(*lacks_plt || only_tests))) {
             gives_wrappers_address(import, false);
         }
-    });
+    }));
+    return lacks_plt.has_value();
 }
 
-void redirect_slots(const Object& object) {
+void redirect_slots(const Object& object, bool also_outside_plt) {
     SlotWriter writer(object);
-    const auto any = [](const Import&) { return true; };
-    for_each_wrapped(object, any, [&](const Import& import, const Wrapper& wrapper) {
+    const auto redirect = if_wrapped([&](const Import& import, const Wrapper& wrapper) {
         const auto value = new_value(object, import, wrapper);
         if (value && (*value == nullptr || !writer.write(import.slot, *value))) {
             on_unwatched(wrapper);
         }
     });
+    object.for_each_call(redirect);
+    if (also_outside_plt) {
+        object.for_each_other(redirect);
+    }
 }
 
 } // namespace fathom::preload
