@@ -47,6 +47,18 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     [[ $(sprio --noheader --jobs="$short" --format=%S) -eq 0 ]]
 }
 
+@test "no job is lifted past one that is ahead of it and waits for a dependency" {
+    restart_with PriorityWeightPartition=1000
+    occupy
+    wide_job first --time=60
+    wide_job dependent --time=600 --dependency="afterany:$occupant"
+    wide_job long --time=300 --nice=1
+    wide_job short --time=5 --nice=1
+    await_order first dependent short long
+    vacate
+    await_starts first dependent short long
+}
+
 @test "a higher PriorityTier goes first" {
     restart_with "PartitionName=urgent Nodes=ALL PriorityTier=2"
     occupy
