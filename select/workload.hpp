@@ -11,6 +11,8 @@ struct PastJob {
     Seconds runtime{}; // from 0 to job.limit
     std::string name;  // the job's id as the trace spells it
 
+    Seconds head_start{}; // the part of its runtime that lies before Workload::begin
+
     std::uint32_t nodes = 0; // the demand splits evenly over them; 0: any number
     std::int32_t nice = 0;
 
@@ -33,6 +35,14 @@ struct Workload {
 
     // Those that the trace names and the site lacks. They only label results.
     std::vector<std::string> other_partitions;
+
+    // Jobs that arrived before this are running by then, or have been waiting since they arrived.
+    Timestamp begin = Timestamp::min();
+
+    // Needs a job.
+    [[nodiscard]] Timestamp first_moment() const {
+        return std::max(begin, jobs.front().job.eligible);
+    }
 };
 
 } // namespace fathom::select

@@ -4,15 +4,16 @@ namespace fathom::simulation {
 
 Controller::Controller(const select::Workload& workload)
     : workload_(&workload), requests_(workload),
-      multifactor_(workload.site, workload.jobs.front().job.eligible), limits_(workload.site),
+      multifactor_(workload.site, workload.first_moment()), limits_(workload.site),
       nodes_(workload.site, requests_), free_(select::capacities(workload.site.resources)),
-      firmly_free_(free_), now_(workload.jobs.front().job.eligible), by_id_(workload.jobs.size()) {
+      firmly_free_(free_), now_(workload.first_moment()), by_id_(workload.jobs.size()) {
     history_.starts.resize(workload.jobs.size());
     for (const select::AdvanceReservation& reservation : workload.site.reservations) {
         edges_.insert(edges_.end(), {reservation.start, reservation.end});
     }
     std::erase_if(edges_, [&](Timestamp edge) { return edge < now_; });
     std::ranges::sort(edges_, std::greater());
+    take_backlog();
 }
 
 void Controller::branch_from(const Controller& trunk) {
@@ -194,7 +195,7 @@ bool Controller::try_start(Job& job, const NodeSet& usable) {
                       !limits_.obstacle_of(*job.past, indexes_of(job.parts)).empty())) {
         return false;
     }
-    start(job);
+    start(job, now_);
     return true;
 }
 
@@ -213,9 +214,9 @@ void Controller::account(const Job& job, Amount sign) {
     (nodes_.*(sign > 0 ? &Nodes::take : &Nodes::release))(job.request.piece, job.parts);
 }
 
-void Controller::start(Job& job) {
+void Controller::start(Job& job, Timestamp since) {
     job.is_pending = false;
-    job.start = now_;
+    job.start = since;
     job.parts.resize(job.request.pieces == 0 ? 0 : job.parts.size());
     job.held.clear();
     for (const Part& part : job.parts) {
@@ -227,12 +228,12 @@ void Controller::start(Job& job) {
     job.held.insert(job.held.end(), job.request.pooled.begin(), job.request.pooled.end());
     account(job, 1);
 
-    const select::RunningJob started{&job.past->job, now_};
+    const select::RunningJob started{&job.past->job, since};
     running_.insert(
         std::ranges::upper_bound(running_, started.deadline(), {}, &select::RunningJob::deadline),
         started);
-    history_.starts[job.id()] = now_;
-    endings_.emplace(now_ + job.past->runtime, job.id());
+    history_.starts[job.id()] = since;
+    endings_.emplace(since + job.past->runtime, job.id());
     plugin_->on_start(job);
 }
 

@@ -96,7 +96,8 @@ private:
 
     void describe(Job& job);
     void submit(const select::PastJob& past, Timestamp eligible);
-    void start(Job& job);
+    void take_backlog();
+    void start(Job& job, Timestamp since);
     void stop(Job& job, bool ran_its_course);
     void account(const Job& job, Amount sign);
     void pass_reservation_edges();

@@ -77,11 +77,13 @@ private:
 void add_utilisation(const Workload& workload, const History& history, std::span<const Fate> fates,
                      Figures& figures) {
     const auto& resources = workload.site.resources;
-    const Timestamp last_arrival = workload.jobs.back().job.eligible;
-    const Seconds span = std::max(last_arrival - workload.jobs.front().job.eligible, Seconds(1));
+    const Timestamp first = workload.first_moment();
+    const Timestamp last = std::max(workload.jobs.back().job.eligible, first);
+    const Seconds span = std::max(last - first, Seconds(1));
     const auto add_run = [&](const select::Job& job, Timestamp start, Seconds runtime) {
         const double part =
-            RealSeconds(std::clamp(last_arrival - start, Seconds(0), runtime)) / span;
+            RealSeconds(std::clamp(start + runtime, first, last) - std::clamp(start, first, last)) /
+            span;
         figures.dominant_utilisation += part * dominant_share(job.demand, resources);
         for (const select::Need& need : job.demand) {
             figures.utilisation[need.resource] += part * share_of(need, resources);
@@ -97,28 +99,28 @@ void add_utilisation(const Workload& workload, const History& history, std::span
     }
 }
 
-double size_of(const PastJob& past, const Workload& workload) {
-    return dominant_share(past.job.demand, workload.site.resources);
-}
-
-double size_of_widest(const Workload& workload) {
+double size_of_widest(const Workload& workload, std::span<const select::Resource> machine) {
     std::vector<double> sizes;
     sizes.reserve(workload.jobs.size());
     for (const PastJob& past : workload.jobs) {
-        sizes.push_back(size_of(past, workload));
+        sizes.push_back(dominant_share(past.job.demand, machine));
     }
     return percentile(sizes, 0.99);
 }
 
-void add_waits(const Workload& workload, std::span<const Fate> fates, Figures& figures) {
-    const double wide = size_of_widest(workload);
+void add_waits(const Workload& workload, std::span<const select::Resource> machine,
+               std::span<const Fate> fates, Figures& figures) {
+    const double wide = size_of_widest(workload, machine);
     Tally all;
     WeightedMean widest;
     WeightedMean by_area;
     std::map<const SizeClass*, Tally> by_size;
     for (const PastJob& past : workload.jobs) {
+        if (!counts_wait(past)) {
+            continue;
+        }
         const Fate& fate = fates[past.job.id];
-        const double size = size_of(past, workload);
+        const double size = dominant_share(past.job.demand, machine);
         const SizeClass& size_class =
             *std::ranges::lower_bound(size_classes, std::min(size, 1.0), {}, &SizeClass::up_to);
         all.add(fate);
@@ -141,6 +143,9 @@ std::vector<Waits> waits_by(const Workload& workload, std::span<const Fate> fate
     std::map<std::string_view, Tally> tallies;
     std::vector<Tally*> tally_of(parts.size() + 1);
     for (const PastJob& past : workload.jobs) {
+        if (!counts_wait(past)) {
+            continue;
+        }
         const auto part = std::min<std::size_t>(std::invoke(position, past), parts.size());
         if (tally_of[part] == nullptr) {
             const bool known = part < parts.size();
@@ -195,11 +200,12 @@ std::vector<Fate> fates_of(const Workload& workload, const History& history) {
     return fates;
 }
 
-Figures figures_of(const Workload& workload, const History& history) {
+Figures figures_of(const Workload& workload, const History& history,
+                   std::span<const select::Resource> machine) {
     Figures figures{.utilisation = std::vector<double>(workload.site.resources.size())};
-    if (!workload.jobs.empty()) {
+    if (std::ranges::any_of(workload.jobs, counts_wait)) {
         const std::vector<Fate> fates = fates_of(workload, history);
-        add_waits(workload, fates, figures);
+        add_waits(workload, machine.empty() ? workload.site.resources : machine, fates, figures);
         add_groups(workload, fates, figures);
         add_utilisation(workload, history, fates, figures);
     }

@@ -44,6 +44,13 @@ struct Fate {
 // Of each job.
 std::vector<Fate> fates_of(const select::Workload& workload, const History& history);
 
-Figures figures_of(const select::Workload& workload, const History& history);
+// No policy has a say in when a job starts that is running from the first moment.
+inline bool counts_wait(const select::PastJob& past) {
+    return past.head_start == Seconds(0);
+}
+
+// Sizes are shares of `machine`, which stands in for the site's resources, one by one.
+Figures figures_of(const select::Workload& workload, const History& history,
+                   std::span<const select::Resource> machine = {});
 
 } // namespace fathom::simulation

@@ -26,9 +26,12 @@ public:
         controller_.load(planner_.emplace(controller_, policy, std::move(watcher)));
     }
 
-    Result<History> run() {
+    Result<History> run(Clock* clock) {
         while (next_time() != Timestamp::max()) {
             step(next_time());
+            if (clock != nullptr) {
+                clock->store(controller_.now(), std::memory_order_relaxed);
+            }
         }
         if (const auto left = controller_.queue().jobs(); !left.empty()) {
             return fail("job {} never starts, even on the empty machine", left[0]->past->name);
@@ -146,7 +149,8 @@ private:
 
 Result<History> replay_with(const select::Workload& workload,
                             const select::SchedulerSettings& settings,
-                            const std::function<void(Replay&)>& prepare = {}) {
+                            const std::function<void(Replay&)>& prepare = {},
+                            Clock* clock = nullptr) {
     const select::Amounts all = select::capacities(workload.site.resources);
     for (select::JobId id = 0; id < workload.jobs.size(); ++id) {
         const select::PastJob& past = workload.jobs[id];
@@ -165,7 +169,7 @@ Result<History> replay_with(const select::Workload& workload,
     if (prepare) {
         prepare(replay);
     }
-    return replay.run();
+    return replay.run(clock);
 }
 
 } // namespace
@@ -179,24 +183,29 @@ Result<History> replay(const select::Workload& workload, Plugin& plugin) {
                        [&](Replay& replay) { replay.load(plugin); });
 }
 
-Result<History> replay_easy(const select::Workload& workload) {
-    return replay_with(workload, {.default_queue_depth = SIZE_MAX,
-                                  .bf_interval = Seconds(0),
-                                  .bf_resolution = Seconds(1),
-                                  .bf_max_job_test = SIZE_MAX,
-                                  .bf_job_part_count_reserve = 1});
+Result<History> replay_easy(const select::Workload& workload, Clock* clock) {
+    return replay_with(workload,
+                       {.default_queue_depth = SIZE_MAX,
+                        .bf_interval = Seconds(0),
+                        .bf_resolution = Seconds(1),
+                        .bf_max_job_test = SIZE_MAX,
+                        .bf_job_part_count_reserve = 1},
+                       {}, clock);
 }
 
 Result<History> replay(const select::Workload& workload, std::string_view scheduler,
-                       const select::PolicyOptions& options) {
+                       const select::PolicyOptions& options, Clock* clock) {
     if (scheduler == "backfill" || scheduler == "easy") {
-        return scheduler == "easy" ? replay_easy(workload) : replay(workload);
+        return scheduler == "easy" ? replay_easy(workload, clock)
+                                   : replay_with(workload, workload.site.scheduler, {}, clock);
     }
     if (std::ranges::count(select::policy_kinds(), scheduler, &select::PolicyKind::name) == 0) {
         return fail("{}, backfill, easy", select::make_policy(scheduler, {}).error().message);
     }
     return select::make_policy(scheduler, options).and_then([&](const auto& policy) {
-        return replay(workload, *policy);
+        return replay_with(
+            workload, workload.site.scheduler,
+            [&](Replay& replay) { replay.plan_with(*policy, {}); }, clock);
     });
 }
 

@@ -5,6 +5,7 @@
 #include "select/policy.hpp"
 #include "select/workload.hpp"
 
+#include <atomic>
 #include <functional>
 
 namespace fathom::simulation {
@@ -31,12 +32,15 @@ Result<History> replay(const select::Workload& workload);
 class Plugin;
 Result<History> replay(const select::Workload& workload, Plugin& plugin);
 
+// The simulated time, for another thread to watch.
+using Clock = std::atomic<Timestamp>;
+
 // The site's priorities, but EASY in place of its schedulers: one reservation, at each event.
-Result<History> replay_easy(const select::Workload& workload);
+Result<History> replay_easy(const select::Workload& workload, Clock* clock = nullptr);
 
 // By name: "backfill" for stock Slurm, "easy", or a policy for the planner.
 Result<History> replay(const select::Workload& workload, std::string_view scheduler,
-                       const select::PolicyOptions& options = {});
+                       const select::PolicyOptions& options = {}, Clock* clock = nullptr);
 
 // Sees each view that the planner is handed, with no lifts, and each decision, with its lifts.
 using Watcher = std::function<void(const live::View&, const std::vector<live::Lift>* lifts)>;
