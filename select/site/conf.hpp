@@ -26,7 +26,7 @@ Status read_licenses(Pairs& settings, Site& site);
 // These need all the site's resources. Partitions need its QOS too.
 Status read_partitions(const SlurmConf& conf, Pairs& settings, NodeGroups& groups, Site& site);
 void read_priority(Pairs& settings, Site& site);
-Status read_schedulers(Pairs& settings, Site& site);
+Status read_schedulers(Pairs& settings, std::string_view amendments, Site& site);
 void read_preemption(Pairs& settings, Site& site);
 
 // Of the cluster, a partition or a QOS. None: as the cluster's.

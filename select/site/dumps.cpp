@@ -10,22 +10,9 @@ namespace {
 
 constexpr std::size_t most_pairs = 256;
 
-std::string key_of(std::string_view spelling) {
-    std::string key(spelling);
-    std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
-    for (const auto& [ending, usual] : {std::pair<std::string_view, const char*>("peruser", "PU"),
-                                        {"peraccount", "PA"},
-                                        {"perjob", ""}}) {
-        if (lowercase(key).ends_with(ending)) {
-            key.replace(key.size() - ending.size(), ending.size(), usual);
-        }
-    }
-    return key;
-}
-
 void add_pair(ConfLine& record, std::string_view key, std::string_view value) {
     if (!value.empty() && value != "(null)" && record.pairs.size() < most_pairs) {
-        record.pairs.emplace_back(key_of(key), value);
+        record.pairs.emplace_back(dump_key(key), value);
     }
 }
 
@@ -202,6 +189,19 @@ private:
 };
 
 } // namespace
+
+std::string dump_key(std::string_view spelling) {
+    std::string key(spelling);
+    std::erase_if(key, [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+    for (const auto& [ending, usual] : {std::pair<std::string_view, const char*>("peruser", "PU"),
+                                        {"peraccount", "PA"},
+                                        {"perjob", ""}}) {
+        if (lowercase(key).ends_with(ending)) {
+            key.replace(key.size() - ending.size(), ending.size(), usual);
+        }
+    }
+    return key;
+}
 
 Status add_dump(const Path& path, Dumps& dumps) {
     return Lines::open(path).and_then(

@@ -18,6 +18,9 @@ struct Dumps {
     std::vector<ConfLine> reservations;
 };
 
+// As the records spell it.
+std::string dump_key(std::string_view spelling);
+
 Status add_dump(const Path& path, Dumps& dumps);
 
 // Those of a record that may bear on scheduling.

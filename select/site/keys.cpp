@@ -9,30 +9,10 @@
 namespace fathom::select {
 namespace {
 
-// None: Slurm has no such key.
-std::optional<bool> bears_on_scheduling(Scope scope, std::string_view key) {
-    static const auto tables = [] {
-        std::array<std::unordered_map<std::string, bool>, known_keys.size()> made;
-        for (std::size_t index = 0; index < made.size(); ++index) {
-            for (const std::string_view name : split(known_keys[index].bearing, " ")) {
-                made[index][lowercase(name)] = true;
-            }
-            for (const std::string_view name : split(known_keys[index].others, " ")) {
-                made[index][lowercase(name)] = false;
-            }
-        }
-        return made;
-    }();
-    const auto& table = tables.at(static_cast<std::size_t>(scope));
-    const auto known = table.find(lowercase(key));
-    return known != table.end() ? std::optional(known->second) : std::nullopt;
-}
-
 Failure unknown_key(Scope scope, std::string_view key) {
-    const bool is_parameter =
-        bears_on_scheduling(Scope::parameter, key) || lowercase(key).starts_with("fathom_");
-    if (scope == Scope::cluster && is_parameter) {
-        return fail("{}: {} belongs in SchedulerParameters=", set_option, excerpt(key));
+    if (scope == Scope::cluster && is_parameter(key)) {
+        return fail("{}: {} belongs in SchedulerParameters=, or on a line of its own", set_option,
+                    excerpt(key));
     }
     return fail("{}: slurm.conf has no key {}{}", set_option, excerpt(key),
                 known_keys.at(static_cast<std::size_t>(scope)).where);
@@ -65,6 +45,28 @@ bool turns_off(const Pair& pair, std::string_view owners) {
 }
 
 } // namespace
+
+std::optional<bool> bears_on_scheduling(Scope scope, std::string_view key) {
+    static const auto tables = [] {
+        std::array<std::unordered_map<std::string, bool>, known_keys.size()> made;
+        for (std::size_t index = 0; index < made.size(); ++index) {
+            for (const std::string_view name : split(known_keys[index].bearing, " ")) {
+                made[index][lowercase(name)] = true;
+            }
+            for (const std::string_view name : split(known_keys[index].others, " ")) {
+                made[index][lowercase(name)] = false;
+            }
+        }
+        return made;
+    }();
+    const auto& table = tables.at(static_cast<std::size_t>(scope));
+    const auto known = table.find(lowercase(key));
+    return known != table.end() ? std::optional(known->second) : std::nullopt;
+}
+
+bool is_parameter(std::string_view key) {
+    return bears_on_scheduling(Scope::parameter, key) || lowercase(key).starts_with("fathom_");
+}
 
 Scope scope_of(const ConfLine& line) {
     for (const auto& [key, scope] :

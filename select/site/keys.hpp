@@ -10,6 +10,12 @@ namespace fathom::select {
 // What a line is about. A parameter is a word of SchedulerParameters.
 enum class Scope { cluster, parameter, node, node_set, partition, other };
 
+// None: Slurm has no such key.
+std::optional<bool> bears_on_scheduling(Scope scope, std::string_view key);
+
+// Whether it is a word of SchedulerParameters, Slurm's or Fathom's.
+bool is_parameter(std::string_view key);
+
 Scope scope_of(const ConfLine& line);
 
 // The pairs of the line that bear on scheduling. A key that Slurm does not know is an error in

@@ -119,7 +119,7 @@ inline constexpr std::array known_keys{
             "DefMemPerGPU DefMemPerNode Default DefaultTime DenyAccounts DenyQos Exclusive "
             "ExclusiveTopo ExclusiveUser GraceTime LLN MaxCPUsPerNode MaxCPUsPerSocket "
             "MaxMemPerCPU "
-            "MaxMemPerNode MaxNodes MaxTime MinNodes Nodes OverSubscribe OverTimeLimit "
+            "MaxMemPerNode MaxNodes MaxTime MinNodes Nodes Nodes+ OverSubscribe OverTimeLimit "
             "PowerDownOnIdle PreemptMode Priority PriorityJobFactor PriorityTier QOS ReqResv "
             "RootOnly "
             "SelectTypeParameters Shared State SuspendTime TRESBillingWeights Topology ",

@@ -96,7 +96,14 @@ Holdings holdings_of(Pairs& pairs, bool counts_memory) {
     return holdings;
 }
 
-// What the nodes of one line share. None: they are not in service yet.
+// In slurm.conf, DOWN and DRAIN hold only until an admin resumes the node.
+bool is_out_of_service(Pairs pairs) {
+    const std::string state = lowercase(pairs.text({"State"}));
+    return state == "future" ||
+           ((state == "down" || state == "drain") && pairs.take({"State"})->place == set_option);
+}
+
+// What the nodes of one line share. None: they are not in service.
 Result<std::optional<Node>> pattern_of(Pairs& pairs, bool counts_memory, Site& site) {
     const std::string_view place = pairs.take({"NodeName"})->place;
     const Holdings holdings = holdings_of(pairs, counts_memory);
@@ -108,7 +115,7 @@ Result<std::optional<Node>> pattern_of(Pairs& pairs, bool counts_memory, Site& s
     if (!pairs.status()) {
         return failure_of(pairs.status());
     }
-    if (equal_ignoring_case(Pairs(pairs).text({"State"}), "FUTURE")) {
+    if (is_out_of_service(pairs)) {
         return std::nullopt;
     }
     name_unread(pairs, "nodes", site);

@@ -8,11 +8,14 @@ namespace fathom::select {
 namespace {
 
 Result<std::vector<NodeIndex>> members_in(Pairs& pairs, NodeGroups& groups) {
-    const Pair* any = pairs.take({"Nodes", "Feature"});
+    const Pair* any = pairs.take({"Nodes", "Nodes+", "Feature"});
     if (any == nullptr) {
         return {};
     }
     std::string list(pairs.text({"Nodes"}));
+    if (const Pair* more = pairs.take({"Nodes+"})) {
+        list += fmt::format(",{}", more->value);
+    }
     if (const Pair* feature = pairs.take({"Feature"})) {
         list += fmt::format(",feature{{{}}}", feature->value);
     }
@@ -67,6 +70,19 @@ void read_partition(Pairs& pairs, Partition& partition, Site& site) {
     name_unread(pairs, "partitions", site);
 }
 
+// Otherwise it would look as if more nodes brought nothing.
+void name_idle_nodes(Site& site) {
+    std::vector<bool> is_member(site.nodes.size(), site.partitions.empty());
+    for (const Partition& partition : site.partitions) {
+        for (const NodeIndex node : partition.nodes) {
+            is_member[node] = true;
+        }
+    }
+    if (const auto idle = std::ranges::count(is_member, false); idle > 0) {
+        leave_out(site, fmt::format("the nodes that are in no partition ({})", idle));
+    }
+}
+
 } // namespace
 
 Status read_partitions(const SlurmConf& conf, Pairs& settings, NodeGroups& groups, Site& site) {
@@ -100,6 +116,7 @@ Status read_partitions(const SlurmConf& conf, Pairs& settings, NodeGroups& group
             return pairs.status();
         }
     }
+    name_idle_nodes(site);
     return {};
 }
 

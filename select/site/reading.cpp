@@ -1,5 +1,6 @@
 #include "select/site/reading.hpp"
 
+#include "select/site/amendments.hpp"
 #include "select/site/conf.hpp"
 #include "select/site/dumps.hpp"
 #include "select/site/inventory.hpp"
@@ -9,18 +10,50 @@
 namespace fathom::select {
 namespace {
 
-Result<SlurmConf> conf_of(const SiteSources& sources) {
-    auto conf = sources.slurm_conf.empty() ? SlurmConf() : read_conf(sources.slurm_conf);
-    for (const std::string& setting : sources.settings) {
-        if (trim(setting).empty()) {
-            return fail("{} takes a line of slurm.conf, such as PriorityWeightAge=1000",
-                        set_option);
-        }
-        if (conf) {
-            conf->lines.push_back(parse_conf_line(std::string(set_option), setting));
-        }
+// The sources, with each --set in the one that it changes.
+struct Description {
+    SlurmConf conf;
+    Dumps dumps;
+    std::string parameters; // words that amend SchedulerParameters
+    bool sets_limits = false;
+};
+
+Status apply_setting(const std::string& setting, Description& description) {
+    if (trim(setting).empty()) {
+        return fail("{} takes a line of slurm.conf, such as PriorityWeightAge=1000", set_option);
     }
-    return conf;
+    ConfLine line = parse_conf_line(std::string(set_option), setting);
+    if (is_amendment(line)) {
+        description.sets_limits = description.sets_limits || has_limit(line);
+        return amend(description.dumps, line);
+    }
+    if (is_parameter(line.text.substr(0, line.text.find_first_of("=, ")))) {
+        for (const std::string_view word : split(line.text, " ")) {
+            description.parameters.append(description.parameters.empty() ? "" : ",").append(word);
+        }
+        return {};
+    }
+    if (line.find("SchedulerParameters")) {
+        description.parameters.clear();
+    }
+    description.conf.lines.push_back(std::move(line));
+    return {};
+}
+
+Result<Description> description_of(const SiteSources& sources) {
+    auto conf = sources.slurm_conf.empty() ? SlurmConf() : read_conf(sources.slurm_conf);
+    if (!conf) {
+        return failure_of(conf);
+    }
+    Description description{std::move(*conf)};
+    Status status;
+    for (const Path& path : sources.dumps) {
+        status = status.and_then([&] { return add_dump(path, description.dumps); });
+    }
+    for (const std::string& setting : sources.settings) {
+        status = status.and_then([&] { return apply_setting(setting, description); });
+    }
+    return status.map([&] { return std::move(description); });
 }
 
 // The cluster-wide keys. Of each, the last line holds.
@@ -73,8 +106,9 @@ Status read_resources(Pairs& settings, const std::string& capacity, Site& site) 
     return read_licenses(settings, site).and_then([&] { return add_gpu_parts(site); });
 }
 
-Status read_parts(const SlurmConf& conf, const SiteSources& sources, const Dumps& dumps,
-                  Site& site) {
+Status read_parts(const Description& description, const SiteSources& sources, Site& site) {
+    const SlurmConf& conf = description.conf;
+    const Dumps& dumps = description.dumps;
     auto settings = settings_of(conf, site);
     if (!settings) {
         return failure_of(settings);
@@ -95,9 +129,14 @@ Status read_parts(const SlurmConf& conf, const SiteSources& sources, const Dumps
             read_enforcement(*settings, site);
             read_priority(*settings, site);
             read_preemption(*settings, site);
-            return read_schedulers(*settings, site);
+            return read_schedulers(*settings, description.parameters, site);
         })
-        .and_then([&] {
+        .and_then([&]() -> Status {
+            if (description.sets_limits && !site.enforces_limits) {
+                return fail(
+                    "{}: this site enforces no limits, so also set AccountingStorageEnforce=limits",
+                    set_option);
+            }
             name_unread(*settings, "", site);
             return settings->status();
         });
@@ -106,18 +145,12 @@ Status read_parts(const SlurmConf& conf, const SiteSources& sources, const Dumps
 } // namespace
 
 Result<Site> read_site(const SiteSources& sources) {
-    const auto conf = conf_of(sources);
-    if (!conf) {
-        return failure_of(conf);
-    }
-    Dumps dumps;
-    for (const Path& path : sources.dumps) {
-        if (const Status added = add_dump(path, dumps); !added) {
-            return failure_of(added);
-        }
+    const auto description = description_of(sources);
+    if (!description) {
+        return failure_of(description);
     }
     Site site;
-    return read_parts(*conf, sources, dumps, site).map([&] {
+    return read_parts(*description, sources, site).map([&] {
         for (Node& node : site.nodes) {
             node.capacity.resize(site.resources.size());
         }

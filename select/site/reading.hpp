@@ -10,7 +10,7 @@ namespace fathom::select {
 // Each may be left out.
 struct SiteSources {
     Path slurm_conf;
-    std::vector<std::string> settings; // lines that follow those of slurm.conf: "KEY=VALUE"
+    std::vector<std::string> settings; // lines that amend slurm.conf or the dumps: "KEY=VALUE"
     std::string capacity;              // pools: "cpu=100,bb=700"
     std::vector<Path> dumps; // the output of sacctmgr, sshare and scontrol show reservation
 };

@@ -77,18 +77,13 @@ void read_intervals(Pairs& words, Site& site) {
     }
 }
 
-Status read_own_parameters(const Pair& parameters, Site& site) {
-    site.scheduler_parameters = parameters.value;
-    const auto [own, problems] = parse_settings(parameters.value);
-    site.managed = own.partitions;
-    for (const std::string& problem : problems) {
-        if (parameters.place == set_option) {
-            return fail("{}: {}", set_option, problem);
-        }
-        leave_out(site, fmt::format("a faulty setting ({})", problem));
+Status check_own_parameters(std::string_view words, const Site& site) {
+    const auto [own, problems] = parse_settings(words);
+    if (!problems.empty()) {
+        return fail("{}: {}", set_option, problems.front());
     }
-    for (const std::string& name : site.managed) {
-        if (parameters.place == set_option && position_of(site.partitions, name) == none) {
+    for (const std::string& name : own.partitions) {
+        if (position_of(site.partitions, name) == none) {
             return fail("{}: fathom_partitions names {}, which is no partition of the site",
                         set_option, excerpt(name));
         }
@@ -96,29 +91,59 @@ Status read_own_parameters(const Pair& parameters, Site& site) {
     return {};
 }
 
+Status read_own_parameters(const Pair& given, std::string_view amendments, Site& site) {
+    site.scheduler_parameters = given.value;
+    if (!amendments.empty()) {
+        site.scheduler_parameters += fmt::format(",{}", amendments);
+    }
+    site.managed = parse_settings(site.scheduler_parameters).settings.partitions;
+    if (lowercase(amendments).find("fathom_mode") != std::string::npos) {
+        return fail(
+            "{}: fathom_mode changes nothing here, since the policy backfill is stock Slurm "
+            "and the others are Fathom switched on",
+            set_option);
+    }
+    if (given.place == set_option) {
+        return check_own_parameters(site.scheduler_parameters, site);
+    }
+    for (const std::string& problem : parse_settings(given.value).problems) {
+        leave_out(site, fmt::format("a faulty setting ({})", problem));
+    }
+    return check_own_parameters(amendments, site);
+}
+
+ConfLine slurms_words(std::string_view parameters, std::string_view place) {
+    ConfLine line{.place = std::string(place)};
+    const std::vector<std::string> partitions = parse_settings(parameters).settings.partitions;
+    for (const std::string_view word : split(parameters, ", ")) {
+        const bool is_partition = std::ranges::count(partitions, word) > 0 && !is_parameter(word);
+        if (!lowercase(word).starts_with("fathom") && !is_partition) {
+            line.pairs.emplace_back(split_once(word, '='));
+        }
+    }
+    return line;
+}
+
 } // namespace
 
-Status read_schedulers(Pairs& settings, Site& site) {
+Status read_schedulers(Pairs& settings, std::string_view amendments, Site& site) {
     SchedulerSettings& scheduler = site.scheduler;
     settings.choose({"SchedulerType"}, scheduler.backfills,
                     {{"sched/backfill", true},
                      {"sched/builtin", false},
                      {"backfill", true},
                      {"builtin", false}});
-    const Pair* parameters = settings.take({"SchedulerParameters"});
-    if (parameters == nullptr) {
-        return {};
+    const Pair* line = settings.take({"SchedulerParameters"});
+    const Pair given = line != nullptr ? *line : Pair();
+    ConfLine amended = slurms_words(amendments, set_option);
+    std::ranges::reverse(amended.pairs);
+    const ConfLine original = slurms_words(given.value, given.place);
+    auto words = pairs_of(amended, Scope::parameter, site);
+    const auto others = pairs_of(original, Scope::parameter, site);
+    if (!words || !others) {
+        return failure_of(words ? others : words);
     }
-    ConfLine line{.place = std::string(parameters->place)};
-    for (const std::string_view word : split(parameters->value, ", ")) {
-        if (!lowercase(word).starts_with("fathom")) {
-            line.pairs.emplace_back(split_once(word, '='));
-        }
-    }
-    auto words = pairs_of(line, Scope::parameter, site);
-    if (!words) {
-        return failure_of(words);
-    }
+    words->add(*others);
     read_depths(*words, site);
     read_intervals(*words, site);
     for (const auto& [name, is_on] :
@@ -128,7 +153,7 @@ Status read_schedulers(Pairs& settings, Site& site) {
         *is_on = words->take({name}) != nullptr || *is_on;
     }
     name_unread(*words, "", site);
-    return words->status().and_then([&] { return read_own_parameters(*parameters, site); });
+    return words->status().and_then([&] { return read_own_parameters(given, amendments, site); });
 }
 
 } // namespace fathom::select

@@ -1,4 +1,5 @@
 // The cluster-wide settings of a slurm.conf, and --set.
+#include "common/settings.hpp"
 #include "tests/traces/reading.hpp"
 
 namespace fathom::test {
@@ -111,7 +112,14 @@ TEST_CASE("a mistake in --set is named") {
         {"AccountingStorageEnforce=limit", "'limit'"},
         {"PreemptType=preempt/qos", "without PreemptMode"},
         {"PreemptMode=requeue", "without a PreemptType"},
-        {"bf_window=60", "belongs in SchedulerParameters="},
+        {"PriorityWeightAge=1 bf_window=60", "belongs in SchedulerParameters="},
+        {"bf_window=1-0", "from 1 to 43200"},
+        {"fathom_max_wiat=60", "fathom_max_wiat is not a setting"},
+        {"fathom_mode=off", "changes nothing here"},
+        {"QOS=long MaxJob=1", "any of Priority"},
+        {"QOS=long", "changes nothing"},
+        {"QOS=long MaxJobs=1", "AccountingStorageEnforce=limits"},
+        {"User=ada Fairshare=2", "no association"},
         {"SchedulerParameters=bf_windwo=60", "no key 'bf_windwo' in SchedulerParameters"},
         {"SchedulerParameters=bf_window=1-0", "from 1 to 43200"},
         {"SchedulerParameters=fathom_max_wait=soon", "fathom_max_wait takes"},
@@ -121,6 +129,44 @@ TEST_CASE("a mistake in --set is named") {
         {" ", "takes a line of slurm.conf"},
     }));
     CHECK_THAT(site_of(one_node, {setting}).error().message, contains(cause) && contains("--set"));
+}
+
+TEST_CASE("a word of SchedulerParameters by itself leaves the others as they are") {
+    const auto site =
+        site_of(one_node + "PartitionName=a Nodes=n\nPartitionName=b\nSchedulerParameters="
+                           "bf_window=60,bf_interval=9,of_a_later_slurm=1,fathom_partitions=a,b",
+                {"bf_window=5", "BF_WINDOW=120 fathom_max_wait=30,bf_licenses"});
+    CHECK(site.value().scheduler.bf_window == 2h);
+    CHECK(site->scheduler.bf_interval == 9s);
+    CHECK(site->scheduler.bf_licenses);
+    CHECK(site->managed == std::vector<std::string>{"a", "b"});
+    CHECK(parse_settings(site->scheduler_parameters).settings.max_wait == 30min);
+    CHECK(unmodelled_in(site) == "the unknown key 'of_a_later_slurm' in SchedulerParameters");
+}
+
+TEST_CASE("--set adds nodes to a partition, and takes others out of service") {
+    const auto site = site_of("NodeName=n[1-3] CPUs=1\nPartitionName=a Nodes=n[1-3]",
+                              {"NodeName=new[1-2] CPUs=1", "PartitionName=a Nodes+=new1",
+                               "PartitionName=a PriorityTier=2", "NodeName=n2 State=DOWN"});
+    CHECK(site.value().partitions.at(0).nodes == std::vector<select::NodeIndex>{0, 1, 2});
+    CHECK(unmodelled_in(site) == "the nodes that are in no partition (1)");
+}
+
+TEST_CASE("--set changes a QOS, an account, or each association of a user") {
+    const auto site = select::read_site(
+        {.settings = {"qos=Long MaxJobs=2", "Account=a Fairshare=7", "User=ada MaxJobs=3"},
+         .capacity = "cpu=9",
+         .dumps = {file_with("dump", "Name|Priority|MaxJobsPU\nlong|5|8\n"
+                                     "Cluster|Account|User|Share|MaxJobs\nc|a||2|\nc|a|ada|4|9\n"
+                                     "c|a|bob|1|9\nc|b|ada|1|\n")}});
+    CHECK(site.value().qos.at(0).each_user.jobs == 2);
+    CHECK(site->qos.at(0).priority == 5);
+    std::string tree;
+    for (const select::Association& own : site->associations) {
+        tree += fmt::format("{}/{} {} {};", own.account, own.user, own.shares.value_or(0),
+                            own.own.jobs.value_or(0));
+    }
+    CHECK(tree == "root/ 1 0;a/ 7 0;b/ 1 0;a/ada 4 3;a/bob 1 9;b/ada 1 3;");
 }
 
 TEST_CASE("what bears on scheduling and is not modelled is named, and nothing else") {
