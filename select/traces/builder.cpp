@@ -16,8 +16,9 @@ void Entry::ask(std::optional<ResourceId> resource, Amount amount) {
     }
 }
 
-TraceBuilder::TraceBuilder(Site site, const Lines& lines)
-    : lines_(lines), trace_{.workload = {.site = std::move(site)}} {
+TraceBuilder::TraceBuilder(Site site, const Lines& lines, std::optional<Timestamp> begin)
+    : lines_(lines), trace_{.workload = {.site = std::move(site),
+                                         .begin = begin.value_or(Timestamp::min())}} {
     trace_.has_accounts = site_.associations.size() > 1;
 }
 
@@ -176,6 +177,9 @@ void TraceBuilder::settle_limit(const Entry& entry, PastJob& past) {
     if (entry.runtime > limit) {
         adjust("ran past the time limit, so cut to it");
     }
+    if (entry.is_running) {
+        adjust("still running, so cut to the time that it had run");
+    }
     longest_limit_ = std::max(longest_limit_, limit < no_limit ? limit : past.runtime);
     lacks_limit_.push_back(!is_recorded);
     if (!is_recorded) {
@@ -198,6 +202,13 @@ Status TraceBuilder::add(Entry entry) {
                 .limit = std::clamp(entry.limit.value_or(Seconds(0)), Seconds(1), no_limit),
                 .kind = entry.kind},
         .nice = entry.nice};
+    if (entry.start && *entry.start < workload_.begin) {
+        past.head_start = workload_.begin - *entry.start;
+        if (past.head_start >= std::min(entry.runtime, entry.limit.value_or(no_limit))) {
+            skip("over before the replay begins");
+            return {};
+        }
+    }
     settle_demand(entry, past);
     if (!fits(past.job.demand, capacities_)) {
         skip("larger than the machine");
@@ -264,8 +275,10 @@ void TraceBuilder::sort_by_arrival() {
 }
 
 Result<Trace> TraceBuilder::finish() {
-    if (workload_.jobs.empty()) {
-        std::string reasons;
+    if (std::ranges::all_of(workload_.jobs,
+                            [](const PastJob& past) { return past.head_start > Seconds(0); })) {
+        std::string reasons =
+            workload_.jobs.empty() ? "" : " but those that are running when it begins";
         for (const Remark& skipped : trace_.skipped) {
             reasons += fmt::format("; skipped {}: {}", skipped.count, skipped.what);
         }

@@ -18,6 +18,7 @@ struct Entry {
     Timestamp submit;
     std::optional<Timestamp> start;
     Seconds runtime{};
+    bool is_running = false;      // so its runtime is not all that it will be
     std::optional<Seconds> limit; // none: not recorded
     std::string_view user;
     std::uint64_t kind = 0;
@@ -36,7 +37,9 @@ struct Entry {
 
 class TraceBuilder {
 public:
-    TraceBuilder(Site site, const Lines& lines);
+    TraceBuilder(Site site, const Lines& lines, std::optional<Timestamp> begin);
+
+    [[nodiscard]] bool takes_running_jobs() const { return workload_.begin != Timestamp::min(); }
 
     // It may gain resources until the first job is added.
     [[nodiscard]] Site& site() { return site_; }

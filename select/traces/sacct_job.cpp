@@ -15,7 +15,8 @@ bool is_followed_by(Timestamp start, Seconds elapsed, const Moment& end) {
 } // namespace
 
 SacctJobs::SacctJobs(const Header& header, Calendar::Zone zone, TraceBuilder& builder)
-    : header_(header), resources_(header, builder), calendar_(zone) {}
+    : header_(header), resources_(header, builder), calendar_(zone),
+      takes_running_(builder.takes_running_jobs()) {}
 
 Status SacctJobs::check_columns() const {
     for (const auto& [present, name] :
@@ -122,7 +123,7 @@ bool SacctJobs::read_times(Entry& entry) {
     return submit || eligible;
 }
 
-std::string_view SacctJobs::reason_to_skip(const Entry& entry, bool has_resources) const {
+std::string_view SacctJobs::reason_to_skip(Entry& entry, bool has_resources) const {
     const std::string state = lowercase(text(state_));
     // Slurm 22.05 may give a job that was cancelled in the queue a start, equal to its end.
     const bool got_nothing = (allocated_ && text(allocated_).empty()) || (start_ && !entry.start) ||
@@ -131,8 +132,9 @@ std::string_view SacctJobs::reason_to_skip(const Entry& entry, bool has_resource
         (got_nothing && entry.runtime <= Seconds(0))) {
         return "never ran";
     }
-    if (state == "running" || state == "suspended" ||
-        (entry.start && end_ && is_sacct_blank(text(end_)))) {
+    entry.is_running = state == "running" || state == "suspended" ||
+                       (entry.start && end_ && is_sacct_blank(text(end_)));
+    if (entry.is_running && !takes_running_) {
         return "still running";
     }
     if (entry.runtime <= Seconds(0)) {

@@ -30,11 +30,12 @@ private:
     std::optional<Moment> time(Column column);
     std::optional<Seconds> duration(Column raw, Seconds raw_unit, Column formatted);
     bool read_times(Entry& entry);
-    [[nodiscard]] std::string_view reason_to_skip(const Entry& entry, bool has_resources) const;
+    [[nodiscard]] std::string_view reason_to_skip(Entry& entry, bool has_resources) const;
 
     const Header& header_;
     SacctResources resources_;
     Calendar calendar_;
+    bool takes_running_;
     const Fields* fields_ = nullptr;
     Status problem_; // the first value of this row that could not be read
 

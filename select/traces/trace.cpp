@@ -46,12 +46,12 @@ Status read_any_format(Lines& lines, TraceBuilder& builder) {
 
 } // namespace
 
-Result<Trace> read_trace(const Path& path, Site site) {
+Result<Trace> read_trace(const Path& path, Site site, std::optional<Timestamp> begin) {
     auto lines = Lines::open(path);
     if (!lines) {
         return failure_of(lines);
     }
-    TraceBuilder builder(std::move(site), *lines);
+    TraceBuilder builder(std::move(site), *lines, begin);
     const Status read = read_any_format(*lines, builder);
     if (!lines->status() || !read) {
         return failure_of(lines->status() ? read : lines->status());
@@ -64,12 +64,13 @@ Result<Trace> read_trace(const Path& path, Site site) {
 }
 
 void scale_arrivals(Trace& trace, double factor) {
-    const Timestamp first = trace.workload.jobs.front().job.eligible;
+    const Timestamp first = trace.workload.first_moment();
     const auto scaled = [&](Timestamp time) {
         return first + std::chrono::floor<Seconds>(RealSeconds(time - first) / factor);
     };
     for (PastJob& past : trace.workload.jobs) {
-        past.job.eligible = scaled(past.job.eligible);
+        past.job.eligible =
+            past.job.eligible > first ? scaled(past.job.eligible) : past.job.eligible;
     }
     // Runtimes stay as they are, so no job may have less of its reservation left than it had.
     for (auto& [name, start, end, nodes] : trace.workload.site.reservations) {

@@ -25,7 +25,9 @@ struct Trace {
 };
 
 // A site with no resources stands for the one that the trace's header describes.
-Result<Trace> read_trace(const Path& path, Site site);
+// With `begin`, the trace is all that a cluster ran from then until it was made: jobs that started
+// earlier are underway, and those that had not ended count for as long as they had run.
+Result<Trace> read_trace(const Path& path, Site site, std::optional<Timestamp> begin = {});
 
 // Makes the jobs arrive `factor` times as fast, counting from the first. Reservations move along.
 void scale_arrivals(Trace& trace, double factor);

@@ -30,7 +30,7 @@ struct Arguments {
 
 struct Command {
     std::string_view name;     // empty for the table of jobs
-    std::string_view operands; // one word for each that it requires, such as "TRACE"
+    std::string_view operands; // one word for each, such as "TRACE", or "[TRACE]" if optional
     std::string_view summary;
     std::span<const Flag> flags;
     Result<int> (*run)(const Arguments&); // the exit status; an error is printed and gives 1

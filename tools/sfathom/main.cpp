@@ -99,7 +99,9 @@ Result<int> run(std::span<char*> words) {
         fmt::print("slurm-fathom {}\n", version());
         return 0;
     }
-    if (!arguments || arguments->operands.size() != split(command->operands, " ").size()) {
+    const std::size_t most = split(command->operands, " ").size();
+    const std::size_t least = most - std::ranges::count(command->operands, '[');
+    if (!arguments || arguments->operands.size() < least || arguments->operands.size() > most) {
         fmt::print(stderr, "Usage: {}\nSee {} --help\n", usage_of(*command), program);
         return usage_status;
     }

@@ -7,16 +7,16 @@
 
 namespace fathom::cli {
 
+RunningConf::RunningConf(std::string_view shown) {
+    for (const std::string_view line : split(shown, "\n")) {
+        const auto [key, value] = split_once(line, '=');
+        values_.emplace(trim(key), trim(value));
+    }
+}
+
 Result<RunningConf> RunningConf::ask() {
     return output_of({"env", "SLURM_TIME_FORMAT=%s", "scontrol", "show", "config"})
-        .map([](const std::string& text) {
-            RunningConf conf;
-            for (const std::string_view line : split(text, "\n")) {
-                const auto [key, value] = split_once(line, '=');
-                conf.values_.emplace(trim(key), trim(value));
-            }
-            return conf;
-        });
+        .map([](const std::string& text) { return RunningConf(text); });
 }
 
 std::string_view RunningConf::value_of(std::string_view key) const {

@@ -83,7 +83,11 @@ Result<Lessons> lessons_of(const Arguments& arguments) {
         }
         return Lessons{.held_out = select::generate_workload(0, 10'000)};
     }
-    const auto trace = load_trace(arguments);
+    // Lessons are cut from all over the trace, and each begins on an empty machine.
+    const auto trace = inputs_of(arguments, arguments.operands.front()).and_then([](Inputs inputs) {
+        inputs.manifest.reset();
+        return load_trace(inputs);
+    });
     if (!trace) {
         return failure_of(trace);
     }
@@ -112,7 +116,7 @@ Status score(const Workload& held_out, std::optional<Seconds> max_wait, const Ne
         outcomes.push_back(*outcome);
     }
     fmt::print("Scored on {} jobs that training has not seen:\n{}", held_out.jobs.size(),
-               format_sections(summary_of(held_out, outcomes), outcomes));
+               format_sections(summary_of(outcomes), outcomes));
     if (outcomes[2].figures.all.mean >= outcomes[1].figures.all.mean) {
         fmt::print("\nThe new model does not shorten the mean wait here. Keep the old one, or "
                    "train for more episodes.\n");

@@ -60,3 +60,9 @@ replay_columns() {
         [[ $output == *"Skipped 2: past a limit"*"DAILY of reservations"* ]]
     done
 }
+
+@test "without a trace, and without Fathom in Slurm, it replays the three jobs" {
+    run -0 sfathom replay
+    [[ ${lines[1]} == "3 jobs over "*", on 2 nodes with cpu=4,mem=8192,power=10" ]]
+    [[ $output == *"Fathom is not installed."*"GraceTime of QOS"*"GrpTRESMins of associations"* ]]
+}

@@ -62,7 +62,7 @@ std::string chart(std::string_view title, const std::vector<Tick>& across,
             plot_bottom - tick.place * plot_height, plot_left, plot_left + plot_width, tick.label);
     }
     for (std::size_t outcome = 0; outcome < curves.size(); ++outcome) {
-        svg += fmt::format("\n<polyline class=\"p{}\" points=\"", outcome);
+        svg += fmt::format("\n<polyline class=\"p{}\" points=\"", outcome % inks);
         for (std::size_t point = 0; point < points; ++point) {
             svg += fmt::format("{:.1f},{:.1f} ", plot_left + plot_width * point / (points - 1),
                                plot_bottom - plot_height * curves[outcome][point] / up.end);
@@ -74,7 +74,7 @@ std::string chart(std::string_view title, const std::vector<Tick>& across,
 
 } // namespace
 
-std::string wait_chart(const select::Workload& workload, std::span<const Outcome> outcomes) {
+std::string wait_chart(std::span<const Outcome> outcomes) {
     constexpr std::pair<double, const char*> marks[] = {
         {1, "1 s"},       {60, "1 min"},      {600, "10 min"},     {3600, "1 h"},
         {86400, "1 day"}, {604800, "1 week"}, {7776000, "90 days"}};
@@ -92,11 +92,12 @@ std::string wait_chart(const select::Workload& workload, std::span<const Outcome
     std::vector<Curve> curves;
     for (const Outcome& outcome : outcomes) {
         Curve& curve = curves.emplace_back(points);
-        for (const select::PastJob& past : workload.jobs) {
-            const RealSeconds wait = outcome.history.starts[past.job.id] - past.job.eligible;
-            if (wait.count() > 1) {
+        const std::vector<simulation::Fate> fates = fates_of(*outcome.workload, outcome.history);
+        for (const select::PastJob& past : outcome.workload->jobs) {
+            const RealSeconds wait = fates[past.job.id].wait;
+            if (simulation::counts_wait(past) && wait.count() > 1) {
                 const double last_passed = std::ceil(place_of(wait.count()) * (points - 1)) - 1;
-                curve[static_cast<std::size_t>(last_passed)] += 100.0 / workload.jobs.size();
+                curve[static_cast<std::size_t>(last_passed)] += 100.0 / outcome.figures.all.jobs;
             }
         }
         std::partial_sum(curve.rbegin(), curve.rend(), curve.rbegin());
@@ -104,16 +105,16 @@ std::string wait_chart(const select::Workload& workload, std::span<const Outcome
     return chart("Jobs that waited longer than", ticks, curves, "%");
 }
 
-std::string queue_chart(const select::Workload& workload, std::span<const Outcome> outcomes) {
-    const Timestamp first = workload.jobs.front().job.eligible;
-    const RealSeconds span = std::max(workload.jobs.back().job.eligible - first, Seconds(1));
+std::string queue_chart(std::span<const Outcome> outcomes) {
+    const Timestamp first = outcomes.front().workload->first_moment();
+    const RealSeconds span = std::max(span_of(*outcomes.front().workload), Seconds(1));
     const auto place_of = [&](Timestamp time) {
-        return std::min((time - first) / span, 1.0) * points;
+        return std::clamp((time - first) / span, 0.0, 1.0) * points;
     };
     std::vector<Curve> curves;
     for (const Outcome& outcome : outcomes) {
         Curve& curve = curves.emplace_back(points);
-        for (const select::PastJob& past : workload.jobs) {
+        for (const select::PastJob& past : outcome.workload->jobs) {
             const double from = place_of(past.job.eligible);
             const double to = place_of(outcome.history.starts[past.job.id]);
             for (auto point = static_cast<std::size_t>(from); point < to; ++point) {

@@ -2,6 +2,7 @@
 
 #include "common/escape.hpp"
 #include "common/text.hpp"
+#include "select/site/inventory.hpp"
 
 #include <fmt/core.h>
 
@@ -26,15 +27,26 @@ Measure measure(std::string label, Unit unit, std::span<const Outcome> outcomes,
     return measure;
 }
 
-// Every outcome has the same groups in the same order, since they depend on the workload alone.
-Section by_group(std::string title, std::span<const Outcome> outcomes,
-                 std::vector<Waits> Figures::*groups, std::size_t most) {
+Section by_group(std::string title, std::span<const Outcome> outcomes, Groups groups,
+                 std::size_t most) {
     Section section{std::move(title), {}};
     const std::vector<Waits>& first = outcomes.front().figures.*groups;
-    for (std::size_t group = 0; group < std::min(first.size(), most); ++group) {
-        section.measures.push_back(measure(
-            fmt::format("{}: {} jobs", first[group].label, first[group].jobs), Unit::duration,
-            outcomes, [&](const Figures& of) { return (of.*groups)[group].mean.count(); }));
+    for (const Waits& group : std::span(first).first(std::min(first.size(), most))) {
+        section.measures.push_back(mean_wait_of(group, groups, outcomes));
+    }
+    return section;
+}
+
+Section utilisation_of(std::span<const Outcome> outcomes) {
+    Section section{"Utilisation", {}};
+    const select::Workload& workload = *outcomes.front().workload;
+    for (const select::ResourceId id : used_resources(workload)) {
+        Measure& row =
+            section.measures.emplace_back(Measure{workload.site.resources[id].name, Unit::percent});
+        for (const Outcome& outcome : outcomes) {
+            const auto own = find_resource(outcome.workload->site, row.label);
+            row.values.push_back(own ? outcome.figures.utilisation[*own] : NAN);
+        }
     }
     return section;
 }
@@ -42,11 +54,30 @@ Section by_group(std::string title, std::span<const Outcome> outcomes,
 } // namespace
 
 Result<Outcome> outcome_of(const select::Workload& workload, Result<simulation::History> history,
-                           const std::string& name) {
+                           const std::string& name, const select::Site* machine) {
+    std::vector<select::Resource> resources = workload.site.resources;
+    for (select::Resource& resource : resources) {
+        if (const auto id =
+                machine != nullptr ? find_resource(*machine, resource.name) : std::nullopt) {
+            resource = machine->resources[*id];
+        }
+    }
     return history.map([&](simulation::History& replayed) {
-        Figures figures = figures_of(workload, replayed);
-        return Outcome{name, std::move(replayed), std::move(figures)};
+        Figures figures = figures_of(workload, replayed, resources);
+        return Outcome{name, name, &workload, std::move(replayed), std::move(figures)};
     });
+}
+
+Seconds span_of(const select::Workload& workload) {
+    return std::max(workload.jobs.back().job.eligible - workload.first_moment(), Seconds(0));
+}
+
+Measure mean_wait_of(const Waits& group, Groups groups, std::span<const Outcome> outcomes) {
+    return measure(fmt::format("{}: {} jobs", group.label, group.jobs), Unit::duration, outcomes,
+                   [&](const Figures& of) {
+                       const auto own = std::ranges::find(of.*groups, group.label, &Waits::label);
+                       return own != (of.*groups).end() ? own->mean.count() : NAN;
+                   });
 }
 
 std::vector<select::ResourceId> used_resources(const select::Workload& workload) {
@@ -65,13 +96,17 @@ std::vector<select::ResourceId> used_resources(const select::Workload& workload)
     return used;
 }
 
-std::vector<Section> summary_of(const select::Workload& workload,
-                                std::span<const Outcome> outcomes) {
+std::vector<Section> summary_of(std::span<const Outcome> outcomes) {
     Section waits{"Wait", {}};
     const auto add = [&](const char* label, Unit unit, double (*read)(const Figures&)) {
         waits.measures.push_back(measure(label, unit, outcomes, read));
     };
     const auto duration = Unit::duration;
+    if (std::ranges::any_of(outcomes, [&](const Outcome& outcome) {
+            return outcome.figures.all.jobs != outcomes.front().figures.all.jobs;
+        })) {
+        add("Jobs", Unit::count, [](const Figures& of) { return 1.0 * of.all.jobs; });
+    }
     add("Mean", duration, [](const Figures& of) { return of.all.mean.count(); });
     add("Mean in seconds", Unit::number, [](const Figures& of) { return of.all.mean.count(); });
     add("Median", duration, [](const Figures& of) { return 1.0 * of.all.median.count(); });
@@ -83,17 +118,12 @@ std::vector<Section> summary_of(const select::Workload& workload,
     add("Mean weighted by area", duration,
         [](const Figures& of) { return of.wait_by_area.count(); });
     add("Mean bounded slowdown", Unit::number, [](const Figures& of) { return of.all.slowdown; });
-    if (workload.site.preemption.type != select::PreemptType::none) {
+    if (std::ranges::any_of(outcomes, [](const Outcome& outcome) {
+            return outcome.workload->site.preemption.type != select::PreemptType::none;
+        })) {
         add("Preemptions", Unit::count, [](const Figures& of) { return 1.0 * of.all.preemptions; });
     }
-
-    Section utilisation{"Utilisation", {}};
-    for (const select::ResourceId id : used_resources(workload)) {
-        utilisation.measures.push_back(
-            measure(workload.site.resources[id].name, Unit::percent, outcomes,
-                    [&](const Figures& of) { return of.utilisation[id]; }));
-    }
-    return {waits, utilisation};
+    return {waits, utilisation_of(outcomes)};
 }
 
 std::vector<Section> groups_of(std::span<const Outcome> outcomes, bool has_accounts) {
@@ -118,6 +148,9 @@ std::vector<Section> breakdown_of(std::span<const Outcome> outcomes) {
 
 std::string value_text(const Measure& measure, std::size_t outcome) {
     const double value = measure.values[outcome];
+    if (std::isnan(value)) {
+        return "-";
+    }
     if (measure.unit == Unit::duration) {
         return format_duration(Seconds(std::llround(value)));
     }
@@ -128,7 +161,8 @@ std::string value_text(const Measure& measure, std::size_t outcome) {
 
 std::string ratio_text(const Measure& measure, std::size_t outcome) {
     const double baseline = measure.values.front();
-    if (outcome == 0 || measure.unit == Unit::percent || baseline < 1) {
+    if (outcome == 0 || measure.unit == Unit::percent || baseline < 1 ||
+        std::isnan(measure.values[outcome])) {
         return "";
     }
     const double ratio = measure.values[outcome] / baseline;
@@ -155,7 +189,7 @@ std::string format_sections(std::span<const Section> sections, std::span<const O
     for (const Section& section : sections) {
         text += '\n';
         add_row(
-            section.title, [&](std::size_t outcome) { return outcomes[outcome].policy; },
+            section.title, [&](std::size_t outcome) { return outcomes[outcome].title; },
             [](std::size_t) { return ""; });
         for (const Measure& measure : section.measures) {
             add_row(

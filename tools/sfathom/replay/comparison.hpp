@@ -11,19 +11,25 @@ namespace fathom::cli {
 
 struct Outcome {
     std::string policy;
+    std::string title;                          // of its column
+    const select::Workload* workload = nullptr; // which must outlive it
     simulation::History history;
     simulation::Figures figures;
 };
 
+// Jobs have their sizes on `machine`, if one is given, so that those of two sites compare.
 Result<Outcome> outcome_of(const select::Workload& workload, Result<simulation::History> history,
-                           const std::string& name);
+                           const std::string& name, const select::Site* machine = nullptr);
+
+// From its first moment to the last arrival.
+Seconds span_of(const select::Workload& workload);
 
 enum class Unit { duration, number, count, percent };
 
 struct Measure {
     std::string label;
     Unit unit{};
-    std::vector<double> values; // one for each outcome
+    std::vector<double> values; // one for each outcome; NaN where it has none
 };
 
 struct Section {
@@ -35,8 +41,12 @@ struct Section {
 std::vector<select::ResourceId> used_resources(const select::Workload& workload);
 
 // Waits, preemptions and utilisation.
-std::vector<Section> summary_of(const select::Workload& workload,
-                                std::span<const Outcome> outcomes);
+std::vector<Section> summary_of(std::span<const Outcome> outcomes);
+
+// The mean wait of one group, such as an account.
+using Groups = std::vector<simulation::Waits> simulation::Figures::*;
+Measure mean_wait_of(const simulation::Waits& group, Groups groups,
+                     std::span<const Outcome> outcomes);
 
 // The mean wait by account, partition and QOS, of each where the jobs have several.
 std::vector<Section> groups_of(std::span<const Outcome> outcomes, bool has_accounts);

@@ -1,11 +1,10 @@
 // A replay as JSON.
 #pragma once
 
-#include "select/traces/trace.hpp"
-#include "tools/sfathom/replay/comparison.hpp"
+#include "tools/sfathom/replay/study.hpp"
 
 namespace fathom::cli {
 
-std::string replay_json(const select::Trace& trace, std::span<const Outcome> outcomes);
+std::string replay_json(const Study& study);
 
 } // namespace fathom::cli

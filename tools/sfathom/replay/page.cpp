@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cmath>
 
 namespace fathom::cli {
 namespace {
@@ -21,7 +21,8 @@ body { font: 15px/1.4 system-ui, sans-serif; max-width: 1100px; margin: 2em auto
 h1 { font-size: 1.5em; overflow-wrap: anywhere; } h2 { font-size: 1.1em; margin: 1.6em 0 .4em; }
 p { margin: .2em 0; } small { opacity: .7; }
 .p0 { --ink: #888; } .p1 { --ink: #e69f00; } .p2 { --ink: #0072b2; }
-.p3 { --ink: #009e73; } .p4 { --ink: #cc79a7; }
+.p3 { --ink: #009e73; } .p4 { --ink: #cc79a7; } .p5 { --ink: #d55e00; }
+.p6 { --ink: #56b4e9; } .p7 { --ink: #f0e442; } .p8 { --ink: CanvasText; }
 .legend { margin-top: 1.2em; }
 .legend span { border-left: 1.2em solid var(--ink); padding-left: .4em; margin-right: 1.2em; }
 .charts { display: flex; flex-wrap: wrap; gap: 0 2em; } .charts section { flex: 1 1 400px; }
@@ -37,13 +38,16 @@ td div { height: 6px; background: var(--ink); print-color-adjust: exact; }
 )";
 
 std::string table_row(const Measure& measure) {
-    const double full = measure.unit == Unit::percent ? 1 : std::ranges::max(measure.values);
+    double full = measure.unit == Unit::percent ? 1 : 0;
+    for (const double value : measure.values) {
+        full = std::fmax(full, value);
+    }
     std::string html = fmt::format("<tr><th>{}</th>", escape_html(measure.label));
     for (std::size_t outcome = 0; outcome < measure.values.size(); ++outcome) {
         html += fmt::format(
             R"(<td class="p{}">{} <small>{}</small><div style="width:{:.1f}%"></div></td>)",
-            outcome, value_text(measure, outcome), escape_html(ratio_text(measure, outcome)),
-            full > 0 ? 100 * measure.values[outcome] / full : 0);
+            outcome % inks, value_text(measure, outcome), escape_html(ratio_text(measure, outcome)),
+            full > 0 ? 100 * std::fmax(measure.values[outcome], 0) / full : 0);
     }
     return html + "</tr>\n";
 }
@@ -51,7 +55,7 @@ std::string table_row(const Measure& measure) {
 std::string table(const Section& section, std::span<const Outcome> outcomes) {
     std::string html = fmt::format("<section><h2>{}</h2><table><tr><td></td>", section.title);
     for (const Outcome& outcome : outcomes) {
-        html += fmt::format("<th>{}</th>", outcome.policy);
+        html += fmt::format("<th>{}</th>", outcome.title);
     }
     html += "</tr>\n";
     for (const Measure& measure : section.measures) {
@@ -62,21 +66,25 @@ std::string table(const Section& section, std::span<const Outcome> outcomes) {
 
 } // namespace
 
-std::string replay_page(std::string_view trace_name, std::span<const std::string> description,
-                        const select::Workload& workload, std::span<const Outcome> outcomes,
-                        std::span<const Section> sections) {
+std::string replay_page(std::string_view name, std::span<const Passage> passages,
+                        std::span<const Outcome> outcomes, std::span<const Section> sections) {
     std::string html(head);
     html += fmt::format("<title>Replay of {0}</title></head>\n<body><h1>Replay of {0}</h1>\n",
-                        escape_html(trace_name));
-    for (const std::string& line : description) {
-        html += fmt::format("<p>{}</p>\n", escape_html(line));
+                        escape_html(name));
+    for (const Passage& passage : passages) {
+        html += passage.title.empty() ? "" : fmt::format("<h2>{}</h2>\n", passage.title);
+        for (const std::string& line : passage.lines) {
+            html += fmt::format("<p>{}</p>\n", escape_html(line));
+        }
     }
-    html += "<p>Ratios are to backfill, the model of stock Slurm.</p>\n<p class=\"legend\">";
+    html += "<p class=\"legend\">";
     for (std::size_t outcome = 0; outcome < outcomes.size(); ++outcome) {
-        html += fmt::format(R"(<span class="p{}">{}</span> )", outcome, outcomes[outcome].policy);
+        html +=
+            fmt::format(R"(<span class="p{}">{}</span> )", outcome % inks, outcomes[outcome].title);
     }
-    html += fmt::format("</p>\n<div class=\"charts\">{}{}</div>\n", wait_chart(workload, outcomes),
-                        queue_chart(workload, outcomes));
+    html += "</p>\n<p><small>Ratios are to the first, the model of stock Slurm.</small></p>\n";
+    html += fmt::format("<div class=\"charts\">{}{}</div>\n", wait_chart(outcomes),
+                        queue_chart(outcomes));
     for (const Section& section : sections) {
         html += table(section, outcomes);
     }
