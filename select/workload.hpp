@@ -25,6 +25,8 @@ struct PastJob {
     std::uint32_t constraint = none; // a position in Workload::constraints
 
     std::uint32_t other_partition = none; // a position in Workload::other_partitions
+
+    std::uint32_t tasks = 0; // on any number of nodes, it splits no finer than into so many
 };
 
 struct Workload {

@@ -1,6 +1,8 @@
-// Answers slurmctld's calls to the select plugin, and starts and stops Fathom's two threads.
+// Answers slurmctld's calls to the select plugin, and starts and stops Fathom's threads.
 #include "plugins/select/allocation_hook.hpp"
+#include "plugins/select/forecasting.hpp"
 #include "plugins/select/planning.hpp"
+#include "plugins/select/publishing.hpp"
 #include "plugins/select/recorder.hpp"
 #include "plugins/slurm/job_updates.hpp"
 
@@ -16,6 +18,8 @@ struct Core {
     planner::Shared shared;
     planner::Worker planning;
     planner::Worker recording;
+    planner::Worker forecasting;
+    planner::Worker publishing;
     std::atomic<bool> follows_waits = false;
 };
 
@@ -72,6 +76,8 @@ void on_configured() {
     }
     start<planner::Recorder>(core().recording, "fathom-record");
     start<planner::Planning>(core().planning, "fathom-plan");
+    start<planner::Forecasting>(core().forecasting, "fathom-forecast");
+    start<planner::Publishing>(core().publishing, "fathom-publish");
     for (const planner::AllocationHook& hook : planner::allocation_hooks()) {
         if (hook.configure != nullptr) {
             hook.configure(setup->settings);
@@ -115,6 +121,8 @@ void on_stopping() {
     }
     core().planning.stop();
     core().recording.stop();
+    core().publishing.stop();
+    core().forecasting.stop();
     core().follows_waits = false;
 }
 

@@ -2,7 +2,6 @@
 #include "plugins/select/planning.hpp"
 
 #include "plugins/select/stopwatch.hpp"
-#include "select/live/plan_store.hpp"
 
 #include <algorithm>
 
@@ -40,7 +39,6 @@ void Planning::configure(std::shared_ptr<const Setup> setup) {
     }
     const Settings& settings = setup_->settings;
     problem_ = setup_->problem;
-    published_ = {};
     if (settings.mode != Mode::off) {
         auto opened = without_exceptions(
             [&] { return live::Learning::open(settings, setup_->slurm.state_folder); });
@@ -87,12 +85,15 @@ Status Planning::enter_in_ledger(std::span<const live::Lift> lifts) {
     });
 }
 
-void Planning::observe(Costs& costs) {
+void Planning::observe(Costs& costs, forecast::Scene* scene) {
     {
         const Lock lock(Lock::Jobs::read);
         const Stopwatch stopwatch(costs.locked);
         shared_.reader.read(setup_->settings.partitions, view_,
                             [&](std::uint32_t job_id) { return planner_->has_chosen(job_id); });
+        if (scene != nullptr) {
+            shared_.reader.read_rules(*scene);
+        }
         shared_.placer.begin_pass();
         are_lifts_sticky_ = slurm::Priorities::are_sticky();
     }
@@ -122,9 +123,22 @@ void Planning::carry_out(const live::Outcome& outcome, Costs& costs) {
     shared_.planned = now();
 }
 
+void Planning::set_scene(std::shared_ptr<forecast::Scene> scene) {
+    scene->now = view_.now;
+    scene->machine = view_.machine;
+    planner_->copy_jobs(scene->pending, scene->running);
+    scene->ended = ended_;
+    if (auto* policy = dynamic_cast<select::LearningPolicy*>(&learning_->policy())) {
+        scene->experience = policy->experience();
+    }
+    shared_.scene = std::move(scene);
+    shared_.wants_scene = false;
+}
+
 live::Plan Planning::pass() {
     Costs costs;
-    observe(costs);
+    auto scene = shared_.wants_scene ? std::make_shared<forecast::Scene>() : nullptr;
+    observe(costs, scene.get());
     const live::Outcome& outcome = [&]() -> const live::Outcome& {
         const Stopwatch stopwatch(costs.deciding);
         return planner_->decide(view_, true);
@@ -140,6 +154,10 @@ live::Plan Planning::pass() {
     if (outcome.wants_scheduling) {
         slurm::request_scheduling();
     }
+    ended_.observe(view_);
+    if (scene != nullptr) {
+        set_scene(std::move(scene));
+    }
     view_.forget_changes();
     plan.locks_held = costs.locked + shared_.last_sweep.load();
     plan.decision_time = costs.deciding;
@@ -153,23 +171,12 @@ void Planning::save_learning() {
     }
 }
 
-void Planning::publish(live::Plan plan) {
-    plan.date = now();
-    if (std::exchange(published_, plan.date) == plan.date) {
-        return;
-    }
-    plan.slurm_release = slurm::release();
-    plan.mode = name_of(setup_->settings.mode);
-    plan.policy = setup_->settings.policy;
-    plan.private_jobs = setup_->slurm.private_jobs;
-    publishing_.unless(live::spool_plan(setup_->settings, plan));
-}
-
 void Planning::step() {
     if (auto setup = shared_.setup.load(); setup != setup_) {
         configure(std::move(setup));
     } else if (std::chrono::abs(now() - passed_) < longest_calm &&
-               !(planner_ && (slurm::has_changed_since(passed_) || shared_.reader.is_behind()))) {
+               !(planner_ && (slurm::has_changed_since(passed_) || shared_.reader.is_behind() ||
+                              shared_.wants_scene))) {
         return;
     }
     passed_ = now();
@@ -185,7 +192,10 @@ void Planning::step() {
             shared_.stand_down();
         }
     }
-    publish(std::move(plan));
+    plan.date = now();
+    plan.mode = name_of(setup_->settings.mode);
+    plan.policy = setup_->settings.policy;
+    shared_.plan = std::make_shared<const live::Plan>(std::move(plan));
     if (now() - saved_ >= between_saves) {
         save_learning();
         // By now Slurm has saved its state without the lifts.
@@ -206,8 +216,6 @@ void Planning::finish() {
     }
     save_learning();
     shared_.stand_down();
-    published_ = {};
-    publish({.has_stopped = true});
 }
 
 } // namespace fathom::planner

@@ -24,11 +24,11 @@ private:
     void configure(std::shared_ptr<const Setup> setup);
     void undo_earlier_lifts();
     live::Plan pass();
-    void observe(Costs& costs);
+    void observe(Costs& costs, forecast::Scene* scene = nullptr);
+    void set_scene(std::shared_ptr<forecast::Scene> scene);
     void carry_out(const live::Outcome& outcome, Costs& costs);
     Status enter_in_ledger(std::span<const live::Lift> lifts);
     void save_learning();
-    void publish(live::Plan plan);
 
     Shared& shared_;
     std::shared_ptr<const Setup> setup_;
@@ -36,16 +36,15 @@ private:
     std::optional<live::Learning> learning_;
     std::optional<live::Planner> planner_;
     live::View view_;
+    forecast::EndedJobs ended_;
     live::Ledger ledger_;
     bool are_lifts_sticky_ = false;
 
     Timestamp passed_;
-    Timestamp published_;
     Timestamp saved_;
     bool has_learned_ = false;
     Complaint passing_;
     Complaint saving_;
-    Complaint publishing_;
 };
 
 } // namespace fathom::planner

@@ -46,6 +46,9 @@ void Recorder::spool_pieces() {
     const auto setup = shared_.setup.load();
     const Settings& settings = setup->settings;
     for (Piece& piece : shared_.jobs.take()) {
+        if (piece.facts) {
+            shared_.captions.note(*piece.facts);
+        }
         if (const auto& job = piece.facts;
             job && settings.mode != Mode::off && is_due_a_note(*job)) {
             piece.schedule = shared_.waits.take(job->key.job_id, job->array_job_id, job->submit,

@@ -1,11 +1,13 @@
-// What slurmctld's calls, the planner's thread and the recorder's thread have in common.
+// What slurmctld's calls and Fathom's threads have in common.
 #pragma once
 
 #include "common/settings.hpp"
+#include "plugins/select/captions.hpp"
 #include "plugins/select/placer.hpp"
 #include "plugins/slurm/controller.hpp"
 #include "plugins/slurm/job_watch.hpp"
 #include "plugins/slurm/view_reader.hpp"
+#include "select/forecast/outlook.hpp"
 #include "select/live/waits.hpp"
 
 #include <atomic>
@@ -30,6 +32,17 @@ struct Shared {
 
     slurm::JobWatch jobs;
     live::Waits waits;
+    Captions captions;
+
+    // The latest of each. The plan is as the planner made it, with no names or forecasts.
+    std::atomic<std::shared_ptr<const live::Plan>> plan;
+    std::atomic<std::shared_ptr<const forecast::Outlook>> outlook{
+        std::make_shared<const forecast::Outlook>()};
+    std::atomic<bool> lacks_forecasts = false; // for some job of that plan
+
+    // The forecasts' thread asks for a scene, and the planner clears that once it has left one.
+    std::atomic<bool> wants_scene = false;
+    std::atomic<std::shared_ptr<const forecast::Scene>> scene;
 
     // When the lifts were last confirmed; the epoch if there are none to watch.
     std::atomic<Timestamp> planned;

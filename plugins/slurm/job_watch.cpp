@@ -26,6 +26,7 @@ std::size_t fingerprint_of(const job_record& job) {
     mix(job.array_task_id);
     mix(job.array_recs != nullptr ? job.array_recs->task_cnt : 0);
     mix(job.total_nodes);
+    mix(job.qos_id);
     for (const char* text : {job.name, job.partition, job.account}) {
         mix(text != nullptr ? std::hash<std::string_view>()(text) : 0);
     }

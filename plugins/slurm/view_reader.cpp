@@ -122,6 +122,7 @@ live::JobView ViewReader::view_of(const job_record& job, const SlurmPartition& p
         .stock_placement = has_own_placement(job),
         .may_strand = job.batch_flag == 0 || job.details->features != nullptr ||
                       job.details->exc_node_bitmap != nullptr,
+        .terms = terms_of(job),
     };
     view.pinned = !is_liftable(job) || preempts_by_priority(job, partition);
     preemption_.describe(job, partition, view);
@@ -165,6 +166,7 @@ void ViewReader::read_pending(job_record& job, live::View& view) {
             return;
         }
         live::JobView& copy = add_request(job, {partition}, reading_.pending);
+        copy.terms.constraint = constraints_.number_of(job);
         copy.tasks = startable_tasks(job);
         copy.evaluated = time_at(job.last_sched_eval);
         copy.obstacle = is_open ? obstacle : reason_name(WAIT_PART_DOWN);
@@ -218,8 +220,9 @@ void ViewReader::read(std::span<const std::string> managed, live::View& view,
     reading_.clear();
 
     const AccountingLock lock;
-    view.is_whole = !read_site(managed, view) || view.is_whole;
+    view.is_whole = !read_site(managed, view) || view.is_whole || constraints_.is_stale();
     if (view.is_whole) {
+        constraints_ = {};
         scan_.reset();
         allocations_.forget();
     }
@@ -232,6 +235,12 @@ void ViewReader::read(std::span<const std::string> managed, live::View& view,
     reading_.others.assign(scan_.dropped().begin(), scan_.dropped().end());
     scan_.for_each_due([&](job_record& job) { read_job(job, view); });
     machine_reader_.complete(machine_);
+}
+
+void ViewReader::read_rules(forecast::Scene& scene) {
+    const AccountingLock lock;
+    scene.rules = rules_.read(machine_);
+    scene.constraints = constraints_.all();
 }
 
 void ViewReader::complete(live::View& view) {

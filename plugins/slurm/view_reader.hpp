@@ -5,7 +5,9 @@
 #include "plugins/slurm/job_scan.hpp"
 #include "plugins/slurm/preemption.hpp"
 #include "plugins/slurm/priorities.hpp"
+#include "plugins/slurm/rules.hpp"
 #include "plugins/slurm/shares.hpp"
+#include "plugins/slurm/terms.hpp"
 #include "plugins/slurm/told_jobs.hpp"
 
 namespace fathom::slurm {
@@ -21,6 +23,9 @@ public:
     void read(std::span<const std::string> managed, live::View& view,
               const std::function<bool(std::uint32_t job_id)>& is_chosen);
     void complete(live::View& view);
+
+    // For a forecast, under the same lock as read(): sets the scene's rules and constraints.
+    void read_rules(forecast::Scene& scene);
 
     // Whether a long queue has more for the next view, even if nothing changes. Needs no lock.
     [[nodiscard]] bool is_behind() const { return scan_.is_behind(); }
@@ -54,6 +59,8 @@ private:
 
     // Only the thread that reads views uses these.
     live::Machine machine_;
+    RulesReader rules_;
+    Constraints constraints_;
     Reading reading_;
     ToldJobs told_;
 };

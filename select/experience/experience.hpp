@@ -27,6 +27,8 @@ public:
         return std::min(forecast(job).mean_after(elapsed, job.limit), job.limit);
     }
 
+    [[nodiscard]] const History& history() const { return forecaster_.history(); }
+
     // The site's setting, or else the bound derived from history.
     [[nodiscard]] RealSeconds max_wait() const {
         return set_max_wait_ ? std::max(*set_max_wait_, Seconds(1)) : patience_ * bound_.value();
@@ -63,7 +65,6 @@ public:
     [[nodiscard]] std::string save() const override { return experience_.save(); }
     Status load(std::string_view saved) override { return experience_.load(saved); }
 
-protected:
     Experience& experience() { return experience_; }
 
 private:

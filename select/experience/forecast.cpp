@@ -75,4 +75,27 @@ Seconds Forecast::mean_after(Seconds elapsed, Seconds otherwise) const {
                       : otherwise;
 }
 
+// A bin's runtimes are taken to lie evenly about its mean, as far as its nearer edge.
+Seconds Forecast::quantile(double part, Seconds elapsed, Seconds limit) const {
+    const double least = RealSeconds(elapsed).count();
+    const double most = RealSeconds(limit).count();
+    std::array<std::pair<double, double>, runtime_bins> ranges;
+    std::array<double, runtime_bins> chances{};
+    for (std::size_t bin = 0; bin < runtime_bins; ++bin) {
+        const double mean = seconds_[bin];
+        const double edge = RealSeconds(middle_of(bin)).count() * 2 / 3;
+        const double reach = std::max(std::min({mean - edge, 2 * edge - mean, most - mean}), 0.5);
+        ranges[bin] = {std::max(mean - reach, least), mean + reach};
+        chances[bin] = chance_[bin] * std::max(mean + reach - ranges[bin].first, 0.0) / (2 * reach);
+    }
+    double left = part * std::reduce(chances.begin(), chances.end());
+    double seconds = std::lerp(least, most, part);
+    for (std::size_t bin = 0; bin < runtime_bins && left >= 0; left -= chances[bin++]) {
+        if (left < chances[bin]) {
+            seconds = std::lerp(ranges[bin].first, ranges[bin].second, left / chances[bin]);
+        }
+    }
+    return std::min(std::max(Seconds(std::llround(seconds)), elapsed + Seconds(1)), limit);
+}
+
 } // namespace fathom::select

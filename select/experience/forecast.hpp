@@ -51,6 +51,10 @@ public:
     // The mean for a job that has run this long, or `otherwise` if it has outlived every vote.
     [[nodiscard]] Seconds mean_after(Seconds elapsed, Seconds otherwise) const;
 
+    // The runtime that this part of such jobs, from 0 to 1, stay within, of those that outlast
+    // `elapsed`. It is above that, and at most `limit`.
+    [[nodiscard]] Seconds quantile(double part, Seconds elapsed, Seconds limit) const;
+
 private:
     PerBin chance_{};
     PerBin seconds_{}; // the mean within each bin

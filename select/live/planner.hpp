@@ -28,6 +28,10 @@ public:
     // The counts, resources and jobs of the last decision, which must have ordered all.
     Plan explain(const View& view, Waits& waits);
 
+    // All jobs as of the last decision, for a forecast. The pending ones are in the order that is
+    // in force, with the row that is planned first.
+    void copy_jobs(JobTable& pending, JobTable& running) const;
+
     // For placement. It is of use only if it has devices, and can be copied.
     [[nodiscard]] const NodeTable& nodes() const { return jobs_.nodes(); }
 
@@ -39,6 +43,18 @@ public:
 
 private:
     void update_overdue();
+
+    // Calls visit(candidate, its position in the queue) for the eligible jobs, in the policy's
+    // order.
+    template <typename Visit>
+    void for_each_ranked(Visit visit) const {
+        for (std::uint32_t position = 0; position < decision_.order.size(); ++position) {
+            const select::QueueIndex index = decision_.order[position];
+            if (arrangement_.verdicts()[model_.owners[index]].position == position) {
+                visit(model_.owners[index], index);
+            }
+        }
+    }
 
     select::Policy& policy_;
     bool acts_;

@@ -85,6 +85,22 @@ struct Standing {
     bool operator==(const Standing&) const = default;
 };
 
+inline constexpr std::uint32_t no_term = UINT32_MAX;
+
+// What only forecasts and advice need of a job.
+struct Terms {
+    std::uint32_t association = no_term; // this and the next two are Slurm's ids
+    std::uint32_t qos = no_term;
+    std::uint32_t reservation = no_term;
+    std::uint32_t constraint = no_term; // the same for jobs that may use the same nodes
+
+    std::uint32_t memory = 0; // in MiB, if the user has named an amount
+    bool is_memory_per_cpu = false;
+    bool is_resizable = false; // its size is a number of nodes, and all else follows from that
+
+    bool operator==(const Terms&) const = default;
+};
+
 struct JobView {
     std::uint32_t id = 0;
     std::uint32_t array_id = 0;
@@ -126,6 +142,8 @@ struct JobView {
 
     // If it asks for a range of nodes: its request is for the fewest, and grows up to so many.
     std::uint32_t most_nodes = 0;
+
+    Terms terms;
 
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;

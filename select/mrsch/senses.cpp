@@ -1,6 +1,6 @@
 #include "select/mrsch/senses.hpp"
 
-#include "select/outlook.hpp"
+#include "select/resource_weights.hpp"
 
 #include <algorithm>
 #include <bit>

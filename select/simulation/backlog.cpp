@@ -6,9 +6,19 @@ namespace fathom::simulation {
 void Controller::take_backlog() {
     const auto& jobs = workload_->jobs;
     std::vector<Job*> underway;
-    for (; arrived_ < jobs.size() && jobs[arrived_].job.eligible < now_; ++arrived_) {
-        submit(jobs[arrived_], jobs[arrived_].job.eligible);
-        if (jobs[arrived_].head_start > Seconds(0)) {
+    const std::size_t known = outset_ != nullptr ? outset_->jobs : 0;
+    for (; arrived_ < known || (arrived_ < jobs.size() && jobs[arrived_].job.eligible < now_);
+         ++arrived_) {
+        const select::PastJob& past = jobs[arrived_];
+        if (past.job.eligible > now_) {
+            requeues_.emplace(past.job.eligible, arrived_);
+            continue;
+        }
+        submit(past, past.job.eligible);
+        if (outset_ != nullptr && arrived_ < outset_->allocations.size()) {
+            by_id_[arrived_]->parts = outset_->allocations[arrived_];
+            start(*by_id_[arrived_], now_ - past.head_start);
+        } else if (past.head_start > Seconds(0)) {
             underway.push_back(by_id_[arrived_]);
         }
     }

@@ -1,12 +1,22 @@
 #include "select/simulation/controller.hpp"
 
-namespace fathom::simulation {
+#include <numeric>
 
-Controller::Controller(const select::Workload& workload)
-    : workload_(&workload), requests_(workload),
-      multifactor_(workload.site, workload.first_moment()), limits_(workload.site),
+namespace fathom::simulation {
+namespace {
+
+// An outset's first job may have a begin time that is yet to come.
+Timestamp first_moment_of(const select::Workload& workload, const Outset* outset) {
+    return outset != nullptr && outset->jobs > 0 ? workload.begin : workload.first_moment();
+}
+
+} // namespace
+
+Controller::Controller(const select::Workload& workload, const Outset* outset)
+    : workload_(&workload), outset_(outset), requests_(workload),
+      multifactor_(workload.site, first_moment_of(workload, outset)), limits_(workload.site),
       nodes_(workload.site, requests_), free_(select::capacities(workload.site.resources)),
-      firmly_free_(free_), now_(workload.first_moment()), by_id_(workload.jobs.size()) {
+      firmly_free_(free_), now_(first_moment_of(workload, outset)), by_id_(workload.jobs.size()) {
     history_.starts.resize(workload.jobs.size());
     for (const select::AdvanceReservation& reservation : workload.site.reservations) {
         edges_.insert(edges_.end(), {reservation.start, reservation.end});
@@ -111,6 +121,13 @@ void Controller::submit(const select::PastJob& past, Timestamp eligible) {
     job.obstacle = {};
     describe(job);
     job.factors = multifactor_.fixed_factors(past);
+    if (outset_ != nullptr && !outset_->merits.empty()) {
+        const auto& [standing, priority] = outset_->merits[past.job.id];
+        job.factors.standing = standing;
+        job.factors.sum += std::reduce(standing.parts.begin(), standing.parts.end());
+        const double usual = multifactor_.priority_of(past, job.factors, eligible);
+        job.factors.sum += priority != 0 ? priority - usual : 0;
+    }
     job.priority = multifactor_.priority_of(past, job.factors, eligible);
     queue_.add(job);
     plugin_->on_pending(job);

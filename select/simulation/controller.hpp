@@ -3,6 +3,7 @@
 
 #include "select/simulation/limits.hpp"
 #include "select/simulation/multifactor.hpp"
+#include "select/simulation/outset.hpp"
 #include "select/simulation/queue.hpp"
 #include "select/simulation/replay.hpp"
 
@@ -37,8 +38,8 @@ public:
 
 class Controller {
 public:
-    // The workload must outlive it, and have a job.
-    explicit Controller(const select::Workload& workload);
+    // The workload must have a job. It and the outset must outlive this.
+    explicit Controller(const select::Workload& workload, const Outset* outset = nullptr);
 
     // Goes on from where the other is, with no plugin and no lifts. The other must outlive it.
     void branch_from(const Controller& trunk);
@@ -106,6 +107,7 @@ private:
     void preempt(Job& victim);
 
     const select::Workload* workload_;
+    const Outset* outset_;
     Plugin stock_;
     Plugin* plugin_ = &stock_;
     Requests requests_;

@@ -57,6 +57,12 @@ std::array<std::uint32_t, 2> qos_in_order(const select::Site& site, const select
 
 } // namespace
 
+bool is_modelled_limit(std::string_view reason) {
+    return std::ranges::any_of(limit_reasons, [&](const LimitReasons& reasons) {
+        return reason == reasons.jobs || std::ranges::count(reasons.tres, reason) > 0;
+    });
+}
+
 Limits::Limits(const select::Site& site) : site_(&site), types_(tres_types(site)) {
     nothing_.amounts.resize(types_.size());
     const auto note = [&](std::initializer_list<const select::Cap*> caps) {

@@ -10,6 +10,9 @@
 
 namespace fathom::simulation {
 
+// Whether Limits may give this reason.
+bool is_modelled_limit(std::string_view reason);
+
 class Limits {
 public:
     // The site must outlive it.

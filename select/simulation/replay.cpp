@@ -14,8 +14,9 @@ constexpr int most_passes_at_once = 8;
 // A scheduler's pass is left out wherever no job could start in it.
 class Replay {
 public:
-    Replay(const select::Workload& workload, const select::SchedulerSettings& settings)
-        : settings_(settings), controller_(workload), main_(controller_, settings_),
+    Replay(const select::Workload& workload, const select::SchedulerSettings& settings,
+           const Outset* outset = nullptr)
+        : settings_(settings), controller_(workload, outset), main_(controller_, settings_),
           backfill_(controller_, settings_) {
         settings_.bf_licenses |= workload.site.nodes.empty();
     }
@@ -35,6 +36,14 @@ public:
         }
         if (const auto left = controller_.queue().jobs(); !left.empty()) {
             return fail("job {} never starts, even on the empty machine", left[0]->past->name);
+        }
+        return std::move(controller_.history());
+    }
+
+    History run_while(const std::function<bool(Controller&)>& goes_on) {
+        step(controller_.now());
+        while (goes_on(controller_) && next_time() != Timestamp::max()) {
+            step(next_time());
         }
         return std::move(controller_.history());
     }
@@ -212,6 +221,15 @@ Result<History> replay(const select::Workload& workload, std::string_view schedu
 Result<History> replay(const select::Workload& workload, select::Policy& policy, Watcher watcher) {
     return replay_with(workload, workload.site.scheduler,
                        [&](Replay& replay) { replay.plan_with(policy, std::move(watcher)); });
+}
+
+History resume(const select::Workload& workload, const Outset& outset, select::Policy* policy,
+               const std::function<bool(Controller&)>& goes_on) {
+    Replay replay(workload, workload.site.scheduler, &outset);
+    if (policy != nullptr) {
+        replay.plan_with(*policy, {});
+    }
+    return replay.run_while(goes_on);
 }
 
 Result<History> replay_branching(const select::Workload& workload, select::Policy& policy,

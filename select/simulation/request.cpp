@@ -98,7 +98,7 @@ void Requests::cut(const select::PastJob& job, bool in_reservation, Request& req
     Demand& piece = request.piece.demand;
     piece.clear();
     request.pooled.clear();
-    Amount smallest = INT32_MAX;
+    Amount smallest = job.tasks > 0 ? job.tasks : INT32_MAX;
     for (const select::Need& need : job.job.demand) {
         if (need.amount > 0) {
             (on_nodes_[need.resource] ? piece : request.pooled).push_back(need);

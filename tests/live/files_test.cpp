@@ -40,7 +40,8 @@ TEST_CASE("a plan opens, and is written as it was") {
     CHECK(plan.private_jobs);
     CHECK(plan.resources.at(1).wanted == 600);
     CHECK(plan.jobs.at(0).intent == live::Intent::reserve);
-    CHECK_FALSE(plan.jobs.at(1).start);
+    CHECK(plan.jobs.at(0).expectation.advice.at(0).change == live::Change::limit);
+    CHECK_FALSE(plan.jobs.at(1).expectation.start);
     CHECK(live::format_plan(plan) == text);
     const std::string awkward = "\"a\\b\"\n\t\u00e9";
     CHECK(live::parse_plan(live::format_plan({.problem = awkward}))->problem == awkward);

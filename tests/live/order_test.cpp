@@ -111,7 +111,7 @@ TEST_CASE("a job that may become eligible at any moment stays above those that i
     cluster.submit(3, 4, 60);
     cluster.submit(4, 4, 5);
     CHECK(cluster.queue() == Ids{1, 2, 4, 3});
-    CHECK(cluster.plan.jobs.size() == 3);
+    CHECK(cluster.plan.eligible == 3);
 
     SECTION("and needs no lift for it if it is far ahead") {
         cluster.view.pending.jobs[0].priority = cluster.view.pending.jobs[1].priority = 5000;

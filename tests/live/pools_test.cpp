@@ -45,7 +45,7 @@ TEST_CASE("a node that is down counts for nothing, nor do the jobs on it") {
     cluster.queue();
     CHECK(pool_of(cluster, "cpu", "all").capacity == 12);
     CHECK(pool_of(cluster, "cpu", "all").free == 8);
-    CHECK_FALSE(cluster.planned(2).start);
+    CHECK(cluster.planned(2).is_too_large);
 }
 
 TEST_CASE("an exclusive job waits for an idle node, however many CPUs are free") {
@@ -54,6 +54,20 @@ TEST_CASE("an exclusive job waits for an idle node, however many CPUs are free")
     cluster.submit(2, 1, 5).whole_nodes = true;
     cluster.queue();
     CHECK(cluster.planned(2).waits_for == "node");
+}
+
+TEST_CASE("a job is said to wait for what comes free last") {
+    Cluster cluster;
+    const auto license = static_cast<live::Kind>(cluster.view.machine.kinds.size());
+    cluster.view.machine.kinds.emplace_back("license/power");
+    cluster.view.machine.capacities.push_back({license, live::no_node, 1});
+    cluster.run(1, {0, 1, 2}).limit = std::chrono::hours(1);
+    ++cluster.run(2, {3}).use_count;
+    cluster.view.running.uses.push_back({license, live::no_node, 1});
+    ++cluster.submit(3, 4, 5).use_count;
+    cluster.view.pending.uses.push_back({license, live::no_node, 1});
+    cluster.queue();
+    CHECK(cluster.planned(3).waits_for == "license/power");
 }
 
 TEST_CASE("a job in several partitions is planned in one that has room") {
@@ -74,8 +88,8 @@ TEST_CASE("what a preemptible job holds is free for those alone who may preempt 
     cluster.submit(2, 16, 60).victims = 1;
     cluster.submit(3, 1, 5).victims = 2;
     cluster.queue();
-    CHECK(cluster.planned(2).start == cluster.view.now);
-    CHECK(cluster.planned(3).start >= cluster.view.now + std::chrono::hours(10));
+    CHECK(cluster.planned(2).intent == live::Intent::start);
+    CHECK(cluster.planned(3).waits_for == "cpu");
     CHECK(pool_of(cluster, "cpu", "all").free == 0);
     CHECK(pool_of(cluster, "cpu", "all").wanted == 17);
 }

@@ -1,5 +1,5 @@
 // What plan decides at one moment, and how that is explained.
-#include "select/outlook.hpp"
+#include "select/resource_weights.hpp"
 #include "tests/plan/scenes.hpp"
 
 namespace fathom::select::test {
@@ -98,30 +98,16 @@ TEST_CASE("a job that is too large for the nodes that are up holds nobody back")
         const Decision decision = moment.decided_by(*policy);
         CHECK(decision.starts == Indexes{2});
         CHECK(std::ranges::is_permutation(decision.order, Indexes{0, 1, 2}));
-        const auto prospects = outlook(*policy, moment.snapshot(), decision);
-        CHECK_FALSE(prospects[0].start);
-        CHECK(prospects[1].scarce == 1);
     }
 }
 
-TEST_CASE("the outlook tells when each job should start, and for which resource it waits") {
+TEST_CASE("a resource weighs as much as the work that runs or waits on it") {
     Moment moment({{"cpu", 8}, {"license", 1}});
     moment.run({.limit = 3h, .demand = {{0, 2}, {1, 1}}}, 1h);
     moment.run({.limit = 1h, .demand = {{0, 4}}});
     moment.queue({.limit = 30min, .demand = {{0, 2}}});
     moment.queue({.limit = 4h, .demand = {{0, 4}}});
     moment.queue({.limit = 1h, .demand = {{0, 1}, {1, 1}}});
-    struct ByLimits final : Policy {
-        void decide(const Snapshot& /*snapshot*/, Decision& /*decision*/) override {}
-    };
-    const auto prospects =
-        outlook(ByLimits(), moment.snapshot(), {.starts = {0}, .order = {0, 1, 2}});
-    CHECK(prospects[0].start == noon);
-    CHECK_FALSE(prospects[0].scarce);
-    CHECK(prospects[1].start == noon + 1h);
-    CHECK(prospects[1].scarce == 0);
-    CHECK(prospects[2].start == noon + 2h);
-    CHECK(prospects[2].scarce == 1);
 
     // In hours of the whole resource: 3.25 of CPUs and 3 of the license.
     CHECK(resource_weights(moment.snapshot()).at(1) == Approx(3 / 6.25));

@@ -39,7 +39,13 @@ Status publish_for_users(const Store& store, const std::map<std::string, live::P
     return {};
 }
 
-Status publish(const Store& store, live::Plan plan, Timestamp& published_for_users) {
+// Of the last plan that single users got.
+struct ForUsers {
+    Timestamp published;
+    std::uint32_t newest_job = 0;
+};
+
+Status publish(const Store& store, live::Plan plan, ForUsers& for_users) {
     const Path folder = live::published_plan_folder(store.top());
     const bool is_private = plan.private_jobs || current_site().private_jobs;
     const auto write = [&](const char* name, mode_t mode) {
@@ -49,11 +55,16 @@ Status publish(const Store& store, live::Plan plan, Timestamp& published_for_use
     auto written =
         make_folder(folder, 0751).and_then([&] { return write("jobs", is_private ? 0640 : 0644); });
     const std::vector<live::PlannedJob> jobs = std::exchange(plan.jobs, {});
+    const bool is_due = std::chrono::abs(now() - for_users.published) >= between_private_plans;
+    if (is_due) {
+        for_users = {is_private ? now() : Timestamp(), plan.newest_job};
+    }
+    // A user with no file takes the summary to mean that none of these jobs is theirs.
+    plan.newest_job = for_users.newest_job;
     written = written.and_then([&] { return write("summary", 0644); });
-    if (!written || std::chrono::abs(now() - published_for_users) < between_private_plans) {
+    if (!written || !is_due) {
         return written;
     }
-    published_for_users = is_private ? now() : Timestamp();
     std::map<std::string, live::Plan> by_user;
     for (const live::PlannedJob& job : std::span(jobs).first(is_private ? jobs.size() : 0)) {
         by_user.try_emplace(std::to_string(job.user), plan).first->second.jobs.push_back(job);
@@ -65,7 +76,7 @@ Status keep_publishing(const Settings& settings, const std::stop_token& stop) {
     const Path spooled = live::spooled_plan_path(settings);
     const FolderWatch watch(spooled.parent_path());
     remove_old_drafts(spooled.parent_path());
-    Timestamp published_for_users;
+    ForUsers for_users;
     while (!stop.stop_requested()) {
         auto plan = live::read_plan_file(spooled);
         if (!plan && plan.error().code != ENOENT) {
@@ -74,7 +85,7 @@ Status keep_publishing(const Settings& settings, const std::stop_token& stop) {
         // An old plan is of a controller that has handed over, and must not replace the new one's.
         if (plan && plan->is_current(now())) {
             const auto work = [&](const Store& store) {
-                return publish(store, std::move(*plan), published_for_users);
+                return publish(store, std::move(*plan), for_users);
             };
             if (auto done = with_store(work); !done) {
                 return done;

@@ -1,14 +1,11 @@
 // sfathom queue: why each pending job waits, when it should start, and which resource is scarce.
 #include "common/escape.hpp"
-#include "common/process.hpp"
-#include "common/text.hpp"
-#include "select/live/plan_store.hpp"
+#include "tools/sfathom/queue/fields.hpp"
+#include "tools/sfathom/queue/pending.hpp"
 #include "tools/sfathom/report/listing.hpp"
 #include "tools/sfathom/report/site.hpp"
 
 #include <algorithm>
-#include <random>
-#include <unordered_map>
 
 namespace fathom::cli {
 namespace {
@@ -16,104 +13,22 @@ namespace {
 using namespace report;
 
 constexpr Flag flags[] = {
+    {"me", '\0', "", "Only your own jobs"},
     {"jobs", 'j', "LIST", "Only these jobs"},
     {"user", 'u', "LIST", "Only the jobs of these users"},
-    {"partition", 'r', "LIST", "Only the jobs in these partitions"},
+    {"partition", 'p', "LIST", "Only the jobs in these partitions"},
+    {"partitions", 'r', "LIST", "The same, with sacct's letter"},
+    {"account", 'A', "LIST", "Only the jobs of these accounts"},
+    {"qos", 'q', "LIST", "Only the jobs with these QOS"},
+    {"format", 'o', "LIST", "These fields, each perhaps with %WIDTH"},
+    {"long", 'l', "", "Add the likely range, stock's rank, the account's standing and Overdue"},
+    {"helpformat", 'e', "", "List the fields"},
     {"resources", '\0', "", "List the resources in place of the jobs"},
     {"noheader", 'n', "", "Leave out the header and the summary"},
     {"parsable2", 'P', "", "Put | between cells"},
     {"csv", '\0', "", "Print CSV"},
     {"json", '\0', "", "Print JSON"},
 };
-
-struct QueuedJob {
-    std::uint32_t id = 0;
-    std::string label;
-    std::string user;
-    std::string partition;
-    std::string reason;
-    std::string name;
-    const live::PlannedJob* planned = nullptr;
-};
-
-// Slurm decides which jobs the caller may see.
-Result<std::string> ask_squeue(const Arguments& arguments, std::string_view separator) {
-    std::vector<std::string> command{
-        "squeue", "--noheader", "--states=PENDING",
-        fmt::format("--format=%A{0}%i{0}%u{0}%P{0}%r{0}%j{0}", separator)};
-    for (const char* filter : {"jobs", "user", "partition"}) {
-        if (const auto value = arguments.value(filter)) {
-            command.push_back(fmt::format("--{}={}", filter, *value));
-        }
-    }
-    return output_of(command);
-}
-
-std::vector<QueuedJob> join(std::string_view listing, std::string_view separator,
-                            const live::Plan& plan) {
-    std::unordered_map<std::uint32_t, const live::PlannedJob*> planned;
-    for (const live::PlannedJob& job : plan.jobs) {
-        planned[job.id] = &job;
-    }
-    const auto next = [&] {
-        const std::string field(listing.substr(0, listing.find(separator)));
-        listing.remove_prefix(std::min(listing.size(), field.size() + separator.size()));
-        return field;
-    };
-    std::vector<QueuedJob> jobs;
-    while (const auto id = parse_number<std::uint32_t>(trim(next()))) {
-        jobs.push_back({*id, next(), next(), next(), next(), next(), planned[*id]});
-    }
-    std::ranges::sort(jobs, {}, [](const QueuedJob& job) {
-        return std::pair(job.planned != nullptr ? job.planned->rank : UINT32_MAX, job.id);
-    });
-    return jobs;
-}
-
-std::string explain(const QueuedJob& job, const live::Plan& plan) {
-    const bool waits_its_turn = job.reason == "None" || job.reason == "Priority" ||
-                                job.reason == "Resources" || job.reason == "Licenses";
-    if (job.planned == nullptr || (!waits_its_turn && job.planned->waits_for == "placement")) {
-        return job.reason;
-    }
-    const live::PlannedJob& planned = *job.planned;
-    if (planned.intent == live::Intent::start) {
-        return plan.mode == "on" ? "is starting" : "would start now";
-    }
-    const std::string what = planned.waits_for == "Priority"    ? "its turn"
-                             : planned.waits_for == "placement" ? "nodes that suit it"
-                                                                : planned.waits_for;
-    if (!planned.start && planned.waits_for != "placement") {
-        return fmt::format("needs more {} than is up", what);
-    }
-    return fmt::format("waits for {}{}", what,
-                       planned.intent == live::Intent::reserve ? ", with a reservation" : "");
-}
-
-Status print_queue(const Arguments& arguments, std::span<const QueuedJob> jobs,
-                   const live::Plan& plan) {
-    std::vector<std::vector<Value>> rows;
-    for (const QueuedJob& job : jobs) {
-        auto& row = rows.emplace_back(
-            std::vector<Value>{job.label, job.name, job.user, job.partition, Placeholder{},
-                               Placeholder{"N/A"}, Placeholder{}, explain(job, plan)});
-        if (job.planned != nullptr) {
-            row[4] = std::int64_t{job.planned->rank};
-            row[5] = job.planned->start ? Value(*job.planned->start) : row[5];
-            row[6] = job.planned->runtime;
-        }
-    }
-    return print_rows(arguments, "jobs",
-                      {{"JobID", -32, true},
-                       {"JobName", -20, true},
-                       {"User", -16, true},
-                       {"Partition", -20, true},
-                       {"Rank", 8, true},
-                       {"Start", -32, true},
-                       {"Runtime", 14, true},
-                       {"Why", -100, true}},
-                      rows);
-}
 
 Status print_resources(const Arguments& arguments, const live::Plan& plan) {
     std::vector<std::vector<Value>> rows;
@@ -151,45 +66,30 @@ void print_summary(const live::Plan& plan) {
     }
 }
 
-Result<live::Plan> current_plan() {
-    auto plan = open_site_store().and_then(
-        [](const SiteStore& site) { return live::read_plan(site.store.top()); });
-    if (!plan) {
-        return fail("there is no plan: {}", plan.error().message);
-    }
-    if (!plan->is_current(now()) || plan->has_stopped) {
-        return fail("the last plan is {} old", format_duration(now() - plan->date));
-    }
-    if (!plan->problem.empty() || plan->mode == "off") {
-        return fail("the planner is off: {}",
-                    plan->problem.empty() ? "fathom_mode=off" : plan->problem);
-    }
-    return plan;
-}
-
 Result<int> run(const Arguments& arguments) {
+    if (arguments.has("helpformat")) {
+        queue::print_fields();
+        return 0;
+    }
     if (arguments.has("resources")) {
-        return current_plan()
+        return open_site_store()
+            .and_then([](const SiteStore& site) { return queue::current_plan(site.store); })
             .and_then([&](const live::Plan& plan) { return print_resources(arguments, plan); })
             .map([] { return 0; });
     }
-    // squeue escapes nothing, so the separator is one that no job's name can hold.
-    const std::string separator = fmt::format("<{:x}>", std::random_device()());
-    const auto listing = ask_squeue(arguments, separator);
-    if (!listing) {
-        return failure_of(listing);
+    const auto filter = queue::Filter::parse(arguments);
+    if (!filter) {
+        return failure_of(filter);
     }
-    const auto plan = current_plan();
+    const auto plan = queue::pending_jobs(*filter);
     if (!plan) {
-        warn(plan.error().message + "; these are Slurm's reasons (see sfathom check)");
+        return failure_of(plan);
     }
-    const live::Plan none;
-    const live::Plan& known = plan ? *plan : none;
-    const Status printed = print_queue(arguments, join(*listing, separator, known), known);
+    const Status printed = queue::print_pending(arguments, *plan);
     const bool is_for_people =
         std::ranges::none_of(std::array{"noheader", "parsable2", "csv", "json"},
                              [&](const char* flag) { return arguments.has(flag); });
-    if (printed && plan && is_for_people) {
+    if (printed && !plan->mode.empty() && is_for_people) {
         print_summary(*plan);
     }
     return printed.map([] { return 0; });

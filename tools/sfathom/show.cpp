@@ -1,6 +1,8 @@
 // sfathom show: one job on one screen, as a page with heat maps, or as JSON.
 #include "common/record/merge.hpp"
 #include "tools/sfathom/command.hpp"
+#include "tools/sfathom/queue/pending.hpp"
+#include "tools/sfathom/queue/prospects.hpp"
 #include "tools/sfathom/report/json.hpp"
 #include "tools/sfathom/report/page.hpp"
 #include "tools/sfathom/report/screen.hpp"
@@ -80,8 +82,9 @@ private:
     std::map<Timestamp, Runs> by_submit_;
 };
 
+// Sets `is_waiting` if some part of the job is pending.
 Result<JobRecord> find_record(const Store& store, const JobPattern& pattern,
-                              const Arguments& arguments) {
+                              const Arguments& arguments, bool& is_waiting) {
     Selection selection;
     selection.jobs = JobList({pattern});
     selection.query.jobs.ids = {pattern.job_id};
@@ -89,6 +92,7 @@ Result<JobRecord> find_record(const Store& store, const JobPattern& pattern,
     LatestJob runs;
     const Status read = selection.read(store, [&](JobRecord&& record) {
         if (!restarts || *restarts == std::to_string(record.facts.key.restarts)) {
+            is_waiting = is_waiting || record.facts.state == "PENDING";
             runs.add(std::move(record));
         }
     });
@@ -111,6 +115,27 @@ Result<JobRecord> find_record(const Store& store, const JobPattern& pattern,
     return load_details(store, best, warn).map([&] { return std::move(best); });
 }
 
+// Of the part of the job that is first in the queue.
+std::vector<Topic> prospects_of(const Store& store, const JobPattern& pattern,
+                                const JobFacts& shown) {
+    const auto plan = queue::current_plan(store);
+    if (!plan) {
+        return {{"Why", {fmt::format("Only squeue can tell, since {}.", plan.error().message)}}};
+    }
+    const queue::Filter filter{.job_list = std::to_string(pattern.job_id),
+                               .jobs = JobList({pattern})};
+    const auto job = std::ranges::find_if(
+        plan->jobs, [&](const live::PlannedJob& planned) { return filter.passes(planned); });
+    if (job == plan->jobs.end()) {
+        return {{"Why", {"The plan does not have it yet; ask again in some seconds."}}};
+    }
+    std::vector<Topic> topics = queue::prospects_of(*job, *plan);
+    if (job->id != shown.key.job_id || shown.start) {
+        topics.insert(topics.begin(), Topic{"Pending", {job->caption.label}});
+    }
+    return topics;
+}
+
 Status write_page(const Path& path, const std::string& page) {
     if (path == "-") {
         fmt::print("{}", page);
@@ -130,13 +155,19 @@ Result<int> run(const Arguments& arguments) {
         return patterns ? fail("show takes one job; sfathom -j lists several")
                         : failure_of(patterns);
     }
-    const auto record = open_site_store().and_then([&](const SiteStore& site) {
-        return find_record(site.store, patterns->front(), arguments);
-    });
+    const JobPattern& pattern = patterns->front();
+    const auto site = open_site_store();
+    bool is_waiting = false;
+    const auto record = site ? find_record(site->store, pattern, arguments, is_waiting)
+                             : Result<JobRecord>(failure_of(site));
     if (!record) {
         return failure_of(record);
     }
-    const Story story = story_of(*record, patterns->front().step_id);
+    Story story = story_of(*record, pattern.step_id);
+    if (is_waiting && !arguments.has("json")) {
+        std::ranges::move(prospects_of(site->store, pattern, record->facts),
+                          std::back_inserter(story.closing));
+    }
     if (const auto path = arguments.value("html")) {
         return write_page(*path, page_of(*record, story)).map([] { return 0; });
     }
@@ -148,7 +179,7 @@ Result<int> run(const Arguments& arguments) {
 const Registration registration({
     .name = "show",
     .operands = "JOB",
-    .summary = "Explain one job: its wait, where it lost time, and what to change",
+    .summary = "Explain one job: its wait, how to start it sooner, and where it lost time",
     .flags = flags,
     .run = run,
 });

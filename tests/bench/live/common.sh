@@ -12,9 +12,10 @@ SCALED_PERIODS=bf_continue,bf_interval=1,bf_resolution=2,bf_window=192,bf_max_jo
 export SCALED_PERIODS+=,sched_interval=2,default_queue_depth=1000
 
 # play_on NAME OPTION...: plays $work/trace.csv on a new cluster, into $work/NAME.csv.
+# With a folder in $TOLD, it also notes the starts that were expected.
 play_on() {
     "$cluster" run --no-boards --setup "$here/fast-clock.sh" "${@:2}" -- \
-        "$here/play" "$work" >"$work/$1.csv"
+        "$here/play" "$work" ${TOLD:+"$1"} >"$work/$1.csv"
 }
 
 # Waits for everything in the background, and fails if any of it does.

@@ -110,7 +110,7 @@ setup_file() {
     prints RUNNING job_state "$occupant"
     high=$(wide_job high --time=600 --qos=high)
     await_plan high short long
-    is_expected_within 3600 "$high"
+    eventually 30 is_expected_within 3600 "$high"
     scancel "$owner"
     await_state "$occupant" PREEMPTED
     await_starts high short long

@@ -40,7 +40,7 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     eventually 30 prints "waits for gres/gpu" why "$gpu"
     eventually 30 prints "waits for license/power" why "$power"
     eventually 30 prints "waits for mem" why "$memory"
-    prints JobHeldUser why "$held"
+    eventually 30 prints JobHeldUser why "$held"
     eventually 30 bash -c "sfathom queue --resources --parsable2 | grep -F 'gres/gpu|main|2|0|1|'"
     sfathom queue | grep '^Scarcest: '
 }
@@ -74,6 +74,7 @@ source "$BATS_TEST_DIRNAME/queue.bash"
     }
     eventually 30 starts_near "$end" squeue --noheader --start --jobs="$short" --format=%S
     eventually 30 starts_near $((end + 300)) squeue --noheader --start --jobs="$long" --format=%S
+    eventually 30 is_expected_within 1800 "$short"
     planned=$(sfathom queue -nP --jobs="$short" | cut -d'|' -f6)
     ((planned > $(date +%s) && planned <= end))
 }
@@ -81,6 +82,7 @@ source "$BATS_TEST_DIRNAME/queue.bash"
 @test "a job's name stays text in sfathom queue" {
     restart_with fathom_mode=on
     sleeper --hold --job-name=$'a|b\n7 \e[31m'
+    eventually 30 bash -c "sfathom queue --noheader | grep JobHeldUser"
     run -0 sfathom queue --noheader
     [[ ${#lines[@]} == 1 && $output == *'a|b\n7 \x1b[31m'* ]]
 }

@@ -130,7 +130,7 @@ why() {
 is_expected_within() {
     local start
     start=$(SLURM_TIME_FORMAT=%s sfathom queue -nP --jobs="$2" | cut -d'|' -f6)
-    [[ $start =~ ^[0-9]+$ ]] && ((start < $(date +%s) + $1))
+    [[ $start =~ ^[0-9]+$ ]] && ((start <= $(date +%s) + $1))
 }
 
 logged() {

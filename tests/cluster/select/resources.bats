@@ -129,7 +129,7 @@ restart_with_scavengers() {
     occupy --partition=scavenger --cpus-per-task=10 --time=2-0
     waiting=$(job waiting --cpus-per-task=16 --time=5)
     await_plan waiting
-    is_expected_within 3600 "$waiting"
+    eventually 30 is_expected_within 3600 "$waiting"
     scancel "$owner"
     await_state "$occupant" PREEMPTED
     await_starts waiting

@@ -246,6 +246,11 @@ constexpr Field table[] = {
          const auto& note = row.record.schedule;
          return row.step || !note ? Value() : value(note->predicted_runtime);
      }},
+    {"Expected", 19, "The start that was first forecast",
+     [](const Row& row) {
+         const auto& note = row.record.schedule;
+         return row.step || !note || !note->expected_start ? Value() : *note->expected_start;
+     }},
     {"Variance", 8, "Percent of the ranks' time lost to variance",
      of_variance<[](Sum sum, Worst) { return sum.percent_of_observed(sum.lost); }>},
     {"VarCoverage", 11, "Percent of the ranks' time that the analysis could judge",

@@ -25,8 +25,9 @@ std::string topics_html(const std::vector<Topic>& topics) {
     std::string text;
     for (const Topic& topic : topics) {
         text += html("<dt>{}</dt><dd>", topic.title);
-        for (const std::string& paragraph : topic.paragraphs) {
-            text += html("<p>{}</p>", paragraph);
+        for (std::size_t index = 0; index < topic.paragraphs.size(); ++index) {
+            text += html("<p>{}</p>", topic.paragraphs[index]);
+            text += topic.commands.empty() ? "" : html("<pre>{}</pre>", topic.commands[index]);
         }
         text += "</dd>\n";
     }

@@ -139,9 +139,13 @@ private:
 
     void add_topic(const Topic& topic) {
         std::string_view title = topic.title;
+        auto command = topic.commands.begin();
         for (const std::string& paragraph : some_of(topic.paragraphs, room_.paragraphs)) {
             add_paragraph(std::exchange(title, ""), paragraph, {},
                           topic.paragraphs.size() > 1 ? "- " : "");
+            if (command != topic.commands.end()) {
+                add_line(std::string(margin + 2, ' ') + styled(bold, escape_terminal(*command++)));
+            }
         }
     }
 

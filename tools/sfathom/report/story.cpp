@@ -62,6 +62,18 @@ std::string reason_for(const WaitSpell& spell) {
            (lowercase(reason.substr(0, 1)) == reason.substr(0, 1) ? " for " : " held by ") + reason;
 }
 
+std::string passes_story(const Passes& passes) {
+    const auto part = [](std::uint32_t count, std::string_view rule) {
+        return count > 0 ? fmt::format("{} {}", count, rule) : "";
+    };
+    const std::uint32_t all = passes.by_priority + passes.by_plan + passes.by_backfill;
+    return all == 0 ? ""
+                    : fmt::format(" {} started before it: {}.", counted(all, "later job"),
+                                  joined({part(passes.by_priority, "by a higher priority in Slurm"),
+                                          part(passes.by_plan, "by Fathom's order"),
+                                          part(passes.by_backfill, "by backfill into a gap")}));
+}
+
 Paragraphs wait_story(const JobRecord& record) {
     const JobFacts& job = record.facts;
     const Seconds queued = elapsed(job.submit, job.start ? job.start : job.end, {});
@@ -81,8 +93,7 @@ Paragraphs wait_story(const JobRecord& record) {
     if (const Seconds eligible = wait_of(job).value_or(0s); queued - eligible > 1s) {
         text += fmt::format(" ({} of it eligible)", format_span(eligible));
     }
-    text += labelled(": ", joined(reasons)) + ".";
-    text += job.start || job.end ? "" : " sfathom queue says why, and when it should start.";
+    text += labelled(": ", joined(reasons)) + "." + passes_story(note.passes);
     if (note.mode == "advise" && note.advised_start && job.start &&
         *job.start - *note.advised_start > 1min) {
         text += fmt::format(" With fathom_mode=on, the plan had it start {} earlier.",

@@ -8,6 +8,7 @@ namespace fathom::report {
 struct Topic {
     std::string_view title;
     std::vector<std::string> paragraphs;
+    std::vector<std::string> commands; // to type: one after each paragraph, or none
 };
 
 struct Story {

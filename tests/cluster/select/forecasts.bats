@@ -1,0 +1,122 @@
+#!/usr/bin/env bats
+# What users are told of pending jobs, under fair share and QOS, and that the advice works.
+# cluster: --no-boards --accounting --memory 4000 --conf AccountingStorageEnforce=limits,qos
+# shellcheck source=tests/cluster/select/queue.bash
+source "$BATS_TEST_DIRNAME/queue.bash"
+
+setup_file() {
+    {
+        echo add account big,small
+        echo add user user1 account=big
+        echo add user user2 account=small
+        echo add qos high priority=10
+        echo add qos single maxjobsperuser=1
+        echo modify account root set qos=normal,high,single
+    } | sacctmgr --immediate
+}
+
+# Each test begins with nothing learned of runtimes.
+setup() {
+    restart_with fathom_mode=on PriorityWeightFairshare=10000 PriorityWeightQOS=100000 \
+        'PartitionName=left Nodes=node1' 'PartitionName=right Nodes=node2 AllowAccounts=big' \
+        'PartitionName=main Nodes=ALL Default=YES AllowAccounts=root,small'
+}
+
+# told JOB FIELDS
+told() {
+    SLURM_TIME_FORMAT=%s sfathom queue -nP --jobs="$1" --format="$2"
+}
+
+# shown USER JOB: on one line.
+shown() {
+    as_user "$1" sfathom show "$2" | tr -s ' \n' ' '
+}
+
+# says USER JOB TEXT
+says() {
+    [[ $(shown "$1" "$2") == *"$3"* ]]
+}
+
+# follow USER JOB SETTING: the user types the command that show gives for that setting.
+follow() {
+    eventually 60 says "$1" "$2" " $3"
+    as_user "$1" bash -c "$(as_user "$1" sfathom show "$2" | grep "scontrol update .* $3")"
+}
+
+@test "queue takes squeue's filters, shows both ranks, and asks slurmctld nothing" {
+    occupy
+    long=$(for_user user2 wide_job long --time=600)
+    for_user user2 wide_job short --time=5
+    for_user user1 job urgent --time=600 --qos=high --partition=left,right
+    await_plan urgent short long
+    names() {
+        as_user user1 env PATH=/nonexistent "$(command -v sfathom)" queue -nP -o jobname "$@" |
+            paste -sd' '
+    }
+    prints "urgent short long" names
+    prints urgent names --me
+    prints "short long" names -u user2
+    prints urgent names -p right
+    prints "short long" names -A Small -q normal,high
+    prints "" names -A big -q normal
+    prints long names -j "$long"
+    prints "3|2|within" told "$long" Rank,StockRank,Standing
+    overdue=$(($(told "$long" Overdue) - $(date +%s)))
+    ((overdue > 86000 && overdue <= 86400))
+}
+
+@test "a job at a limit is expected by the end of the job that holds it back" {
+    occupy --qos=single
+    limited=$(job limited --time=1 --qos=single)
+    eventually 30 says root "$limited" "already have as much as one user may"
+    eventually 30 is_expected_within 1800 "$limited"
+    IFS='|' read -r from start by < <(told "$limited" StartFrom,Start,StartBy)
+    ((from <= start && start <= by && by > $(date +%s) + 60))
+    vacate
+    await_starts limited
+    has_forecast() {
+        [[ $(SLURM_TIME_FORMAT=%s sfathom -nPX -j "$limited" -o Expected) =~ ^[0-9]+$ ]]
+    }
+    eventually 30 has_forecast
+}
+
+@test "before maintenance, the shorter limit that is advised starts an array at once" {
+    scontrol create reservation reservationname=work starttime=now+2hours duration=1-0 \
+        users=root flags=maint nodes=ALL
+    array=$(for_user user2 job tasks --time=5:00:00 --array=1-2%2)
+    eventually 30 prints "waits until after maintenance" why "$array"
+    (($(told "$array" Start) > $(date +%s) + 25 * 3600))
+    eventually 60 says user2 "$array" "be sure that this is enough"
+    follow user2 "$array" TimeLimit=01:55:00
+    await_starts tasks tasks
+    scontrol delete reservationname=work
+}
+
+@test "another partition is advised to the account that may use it, and less memory to both" {
+    occupy --partition=left --mem=2500 --time=10-0
+    barred=$(for_user user2 job barred --time=1 --partition=left --mem=2000)
+    follow user2 "$barred" MinMemoryNode=1500
+    await_starts barred
+    welcome=$(for_user user1 job welcome --time=1 --partition=left --mem=4000)
+    follow user1 "$welcome" Partition=right
+    await_starts barred welcome
+    barred=$(for_user user2 job barred --time=1 --partition=left --mem=4000)
+    eventually 60 says user2 "$barred" Partition=main
+    run ! says user2 "$barred" Partition=right
+}
+
+@test "fewer nodes are advised once like jobs have ended, and a passed job's record counts" {
+    for _ in 1 2 3; do
+        submit --uid=user2 --gid=user2 --job-name=model --nodes=2 --output=/dev/null --wrap=true
+    done
+    await_empty_queue
+    occupy --nodes=1 --exclusive --time=10-0
+    model=$(for_user user2 wide_job model --time=30)
+    await_plan model
+    for_user user2 job later --time=1 --qos=high
+    await_starts later
+    follow user2 "$model" NumNodes=1-1
+    await_starts later model
+    eventually 30 says user2 "$model" COMPLETED
+    says user2 "$model" "1 later job started before it: 1 by a higher priority in Slurm."
+}
