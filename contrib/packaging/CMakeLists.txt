@@ -6,6 +6,7 @@ install(CODE "configure_file(${CMAKE_CURRENT_SOURCE_DIR}/fathomd.service.in
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/fathomd.service
   DESTINATION lib/systemd/system COMPONENT daemon)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/share/fathom DESTINATION share COMPONENT base)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/contrib/monitoring DESTINATION share/fathom COMPONENT base)
 file(GLOB manual CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_DOCDIR}/docs COMPONENT base)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md

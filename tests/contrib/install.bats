@@ -35,6 +35,7 @@ runs_jobs_from() {
     done
     runs_jobs_from "$PWD/root/usr"
     grep -x ExecStart=/usr/bin/fathomd root/usr/lib/systemd/system/fathomd.service
+    diff -r "$FATHOM_SOURCE/contrib/monitoring" root/usr/share/fathom/monitoring
     [[ ! -e root/etc ]]
 }
 

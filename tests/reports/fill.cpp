@@ -1,4 +1,5 @@
 // reports-fill STORE showcase | history DAYS | wide DAYS | array TASKS | crowd NODES | sweep STEPS
+//                    | forecasts JOBS
 // Fills a store with made-up jobs.
 #include "common/record/merge.hpp"
 #include "common/record/runs.hpp"
@@ -184,6 +185,25 @@ void fill_crowd(const Store& store, std::uint32_t nodes) {
     must(sample_merger(store, {}).sweep(noon + 24h));
 }
 
+// Job N waits N minutes and runs for 10. Each was expected to wait 1 to 3, and to run for 20.
+void fill_forecasts(const Store& store, std::uint32_t jobs) {
+    std::vector<Piece> pieces;
+    for (std::uint32_t id = 1; id <= jobs; ++id) {
+        JobFacts job = sample_job(id, 1000, noon);
+        job.partition = id == 1 ? "de\"bug" : "main";
+        job.start = noon + id * 1min;
+        job.end = *job.start + 10min;
+        pieces.push_back(piece_of(job));
+        pieces.back().schedule = {.predicted_runtime = 20min,
+                                  .expected_start = noon + 2min,
+                                  .expected_from = noon + 1min,
+                                  .expected_by = noon + 3min,
+                                  .passes = {.by_plan = id}};
+    }
+    deliver(store, pieces);
+    merge_all(store, noon + 2h);
+}
+
 } // namespace
 } // namespace fathom::test
 
@@ -198,6 +218,7 @@ int main(int count, char** words) {
     } else {
         const std::map<std::string_view, void (*)(const Store&, std::uint32_t)> fills{
             {"history", test::fill_history},
+            {"forecasts", test::fill_forecasts},
             {"wide", test::fill_wide},
             {"sweep", test::fill_sweep},
             {"array", test::fill_array},

@@ -25,41 +25,61 @@ void print_finding(std::string_view topic, const Finding& finding) {
     }
 }
 
-Result<int> run_checks(const Arguments&) {
-    auto conf = read_conf(slurm_conf_path());
-    if (!conf) {
-        return fail("{}; name the cluster's slurm.conf in SLURM_CONF", conf.error().message);
-    }
-    const auto parsed = settings_in(*conf);
+std::vector<Finding> check_settings(const Site& site) {
+    const ParsedSettings parsed = settings_in(site.conf);
+    std::vector<Finding> findings;
+    const auto add = [&](Verdict verdict, const std::string& message) {
+        findings.push_back({verdict, message, "Change " + site.conf.line_of("SchedulerParameters")->place});
+    };
     for (const std::string& problem : parsed.problems) {
-        print_finding("settings", {Verdict::broken, problem,
-                                   "Change " + conf->line_of("SchedulerParameters")->place});
+        add(Verdict::broken, problem);
     }
-    bool broken = !parsed.problems.empty();
     if (const std::string& doubt = parsed.settings.retention_doubt; !doubt.empty()) {
-        print_finding("settings", {Verdict::warning, "sfathom prune removes nothing: " + doubt,
-                                   "Change " + conf->line_of("SchedulerParameters")->place});
+        add(Verdict::warning, "sfathom prune removes nothing: " + doubt);
     }
-    const Status store = unless_hung(parsed.settings.store, [settings = parsed.settings] {
-        return open_own_store(settings).map([](const StoreFolder&) {});
+    return findings;
+}
+
+Result<int> print_checks(const Arguments&) {
+    return inspect_site().map([](const Site& site) {
+        bool broken = false;
+        run_checks(site, [&](std::string_view topic, std::span<const Finding> findings) {
+            for (const Finding& finding : findings) {
+                print_finding(topic, finding);
+                broken = broken || finding.verdict == Verdict::broken;
+            }
+        });
+        return broken ? 1 : 0;
     });
-    const Site site{std::move(*conf), parsed.settings, store};
-    for (const Check& check : checks()) {
-        for (const Finding& finding : check.run(site)) {
-            print_finding(check.topic, finding);
-            broken = broken || finding.verdict == Verdict::broken;
-        }
-    }
-    return broken ? 1 : 0;
 }
 
 const Registration registration({
     .name = "check",
     .summary = "Prove that each plugin is loaded, matches this Slurm and is well configured",
-    .run = run_checks,
+    .run = print_checks,
 });
 
 } // namespace
+
+Result<Site> inspect_site() {
+    auto conf = read_conf(slurm_conf_path());
+    if (!conf) {
+        return fail("{}; name the cluster's slurm.conf in SLURM_CONF", conf.error().message);
+    }
+    const Settings settings = settings_in(*conf).settings;
+    const Status store = unless_hung(settings.store, [settings] {
+        return open_own_store(settings).map([](const StoreFolder&) {});
+    });
+    return Site{std::move(*conf), settings, store};
+}
+
+void run_checks(const Site& site,
+                const std::function<void(std::string_view topic, std::span<const Finding>)>& take) {
+    take("settings", check_settings(site));
+    for (const Check& check : checks()) {
+        take(check.topic, check.run(site));
+    }
+}
 
 CheckRegistration::CheckRegistration(const Check& check) {
     checks().insert(std::ranges::upper_bound(checks(), check.topic, {}, &Check::topic), check);

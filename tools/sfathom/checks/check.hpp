@@ -4,6 +4,7 @@
 #include "common/settings.hpp"
 #include "common/slurm_conf.hpp"
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,6 +30,13 @@ struct Site {
     Settings settings;
     Status store; // why the cluster's store cannot be had here, if so
 };
+
+// That of this host's slurm.conf.
+Result<Site> inspect_site();
+
+// Gives the findings of each topic as soon as they are known.
+void run_checks(const Site& site,
+                const std::function<void(std::string_view topic, std::span<const Finding>)>& take);
 
 // The lines of plugstack.conf that name the SPANK plugin.
 Result<std::vector<ConfLine>> spank_lines(const Site& site);
