@@ -29,6 +29,7 @@ PriorityWeightFairShare = 10000
 PriorityWeightQOS       = 2000
 PriorityWeightTRES      = GRES/gpu:zqa100=10,License/zqcad=10
 SchedulerParameters     = bf_licenses,fathom_store=$PWD/zqstore,fathom_partitions=zqmain,zqgpu
+SelectType              = select/cons_tres
 SuspendProgram          = /zq/bin/suspend
 EOF
     for node in 1 2 3 10; do
@@ -109,6 +110,14 @@ start_in() {
     [[ $(start_in out.csv 5) == 100 ]]
 }
 
+@test "a runaway job holds no node, and is billed only up to its limit" {
+    job 1 0 $((-day - 5400)) $((-day - 5400)) $((9 * day)) 2 | sed "s/$((begin + 9 * day))/Unknown/" >slurm/jobs
+    job 2 1 5 5 50 8 >>slurm/jobs
+    sfathom export "${window[@]}" saved
+    [[ $(tail -n 1 saved/usage.txt | cut -f4) == 10803 ]]
+    sfathom replay saved --json | jq -e '.jobs == 1'
+}
+
 @test "a job that spans several queries counts once" {
     job 1 0 5 5 $((9 * day)) 1 >slurm/jobs
     sfathom replay "${window[@]}" --json | jq -e '.jobs == 1 and .skipped == []'
@@ -127,8 +136,9 @@ start_in() {
     [[ $output =~ Wait\ +stock\ +Fathom\ +as\ recorded && $output == *"Who gains"* ]]
     sfathom replay "${window[@]}" --json | jq -e '(.gains | length > 0) and
         all(.gains[]; .mean_wait < .stock_mean_wait) and all(.pays[]; .mean_wait > .stock_mean_wait)'
+    sed -i s/cons_tres/linear/ slurm/config
     run -0 sfathom replay "${window[@]}" --set PriorityWeightAge=0
-    [[ $output == *"the record is no test"* ]]
+    [[ $output == *"confines it to zqmain, zqgpu"*"the record is no test"*"none of this without SelectType"* ]]
 }
 
 @test "a node that was down throughout is left out" {
@@ -214,8 +224,10 @@ start_in() {
     refuses "no association" replay "${window[@]}" --what-if "Account=azq User=zqu1 MaxJobs=1"
     refuses "takes lines" replay "${window[@]}" --what-if " ; "
     refuses "save - in a file" replay - --what-if bf_window=9 </dev/null
-    run -0 sfathom replay "${window[@]}" --what-if "NodeName=new[1-2] CPUs=8"
-    [[ $output == *"nodes that are in no partition (2)"* ]]
+    run -0 sfathom replay "${window[@]}" --policy backfill --what-if "NodeName=new[1-2] CPUs=8" \
+        --what-if "PartitionName=mian PriorityTier=9"
+    [[ $output == *"nodes that are in no partition (2)"*"+2  "*"changes no job's start"* ]]
+    refuses "no policy 'fastest'" replay "${window[@]}" --policy fastest
 }
 
 @test "a terminal gets a progress bar, and a pipe none" {

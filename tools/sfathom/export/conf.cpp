@@ -76,6 +76,20 @@ void add_settings(Survey& survey, std::string& text) {
     }
 }
 
+// The simulated planner acts regardless.
+void note_obstacles(Survey& survey) {
+    if (survey.conf.value_of("SelectType") != "select/cons_tres") {
+        survey.add_gap("Fathom can bring none of this without SelectType=select/cons_tres.");
+    }
+    for (const std::string_view mode : split(survey.conf.value_of("PreemptMode"), ",")) {
+        if (mode == "WITHIN" || mode == "PRIORITY") {
+            survey.add_gap(fmt::format(
+                "Fathom can bring none of this under PreemptMode={}, where it changes no order.",
+                mode));
+        }
+    }
+}
+
 void note_if_unrecorded(Survey& survey, const std::string& tres) {
     const std::string recorded = lowercase(survey.conf.value_of("AccountingStorageTRES"));
     std::vector<std::string>& unrecorded = survey.snapshot.manifest.unrecorded;
@@ -177,6 +191,7 @@ Status add_conf(Survey& survey) {
         }
     }
     std::string& text = survey.snapshot.files[conf_file];
+    note_obstacles(survey);
     add_settings(survey, text);
     add_licenses(survey, *licenses, text);
     return add_nodes(survey, *nodes, text).map([&] { add_partitions(survey, *partitions, text); });

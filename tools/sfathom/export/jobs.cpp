@@ -71,7 +71,10 @@ Status add_jobs(Survey& survey) {
         const auto start = job["AllocTRES"].empty() ? std::nullopt : time_in(job["Start"]);
         const auto end = time_in(job["End"]);
         if (start) {
-            usage.add(job, *start, end.value_or(survey.present));
+            // A runaway job, whose end the database missed, runs for ever there.
+            const Seconds limit =
+                parse_duration(job["Timelimit"]).value_or(survey.present - *start);
+            usage.add(job, *start, end.value_or(std::min(*start + limit, survey.present)));
         }
         if (time_in(job["Eligible"]) < manifest.end && (!end || *end > manifest.begin)) {
             add_job(survey, job, table);

@@ -61,6 +61,14 @@ const Outcome* Study::find(std::string_view policy) const {
 
 Status simulate(Study& study) {
     const select::Trace& trace = study.base().trace;
+    // A wrong policy or model must not have to wait for the other runs to end.
+    for (const Scenario& scenario : study.scenarios) {
+        for (const std::string& policy : scenario.runs) {
+            if (const auto tried = simulation::replay({}, policy, scenario.options); !tried) {
+                return failure_of(tried);
+            }
+        }
+    }
     std::deque<Run> runs;
     for (const Scenario& scenario : study.scenarios) {
         for (const std::string& policy : scenario.runs) {

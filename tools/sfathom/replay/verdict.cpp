@@ -73,6 +73,10 @@ Lines result_of(const Study& study, const Manifest& manifest) {
     if (!is_fathoms(study.base().policy)) {
         return lines;
     }
+    if (const auto& managed = study.base().trace.workload.site.managed; !managed.empty()) {
+        lines.back() +=
+            fmt::format(" fathom_partitions confines it to {}.", fmt::join(managed, ", "));
+    }
     const Outcome& before = *study.find(stock);
     const Outcome& after = *study.find(study.base().policy);
     const bool is_fact = was_on_throughout(manifest) && study.ran == after.policy;
@@ -149,6 +153,15 @@ Lines what_ifs_of(const Study& study, const Lines& described) {
             if (std::ranges::count(described, line) == 0) {
                 lines.push_back("    " + line);
             }
+        }
+        // As after a misspelt name of a node or a partition, which defines a new one.
+        if (std::ranges::all_of(study.outcomes, [&](const Outcome& outcome) {
+                const Outcome* usual = study.find(outcome.policy);
+                return outcome.workload != &scenario.trace.workload ||
+                       (usual != nullptr && outcome.history.starts == usual->history.starts &&
+                        scenario.policy == study.base().policy);
+            })) {
+            lines.emplace_back("    It changes no job's start.");
         }
     }
     return lines;
