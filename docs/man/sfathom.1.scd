@@ -14,9 +14,25 @@ Without a command, *sfathom* prints a table of jobs and steps from Fathom's
 records, and takes the flags of *sacct*(1). Users see their own jobs; root and
 the service account see all. Every command also takes *--help* and *--version*.
 
+*sfathom replay* without a _TRACE_ replays this cluster's last 30 days, on stock
+Slurm and under Fathom. It needs slurmdbd, but no plugin. A _TRACE_ is a folder
+from *sfathom export*, the output of *sacct -P*, or a file in SWF or CSV.
+
 # COMMANDS
 
 @commands@
+
+# EXAMPLES
+
+Would other weights, or a limit, do as much as Fathom?
+
+	sfathom replay --what-if PriorityWeightAge=5000 --what-if "QOS=long MaxJobsPU=4"
+
+Save a month without its names, and replay it on another host:
+
+	sfathom export -S 2026-03-01 -E 2026-04-01 --anonymize march
+
+	sfathom replay march --html march.html
 
 # ENVIRONMENT
 

@@ -84,6 +84,10 @@ Result<Folder> open_folder(const Path& folder) {
     if (manifest->end <= manifest->begin || manifest->begin <= Timestamp()) {
         return fail("{}: it lacks a begin before an end", path.native());
     }
+    if (std::ranges::count(std::array{"absent", "off", "advise", "on"}, manifest->mode) == 0) {
+        return fail("{}: the mode is {}, and not absent, off, advise or on", path.native(),
+                    select::excerpt(manifest->mode));
+    }
     Folder opened{std::move(*manifest), {.slurm_conf = folder / conf_file}, folder / jobs_file};
     const auto has = [&](std::string_view name) {
         return std::ranges::count(opened.manifest.files, name) > 0;

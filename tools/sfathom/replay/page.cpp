@@ -19,7 +19,7 @@ constexpr std::string_view head = R"(<!DOCTYPE html>
 :root { color-scheme: light dark; --faint: #8884; }
 body { font: 15px/1.4 system-ui, sans-serif; max-width: 1100px; margin: 2em auto; padding: 0 1em; }
 h1 { font-size: 1.5em; overflow-wrap: anywhere; } h2 { font-size: 1.1em; margin: 1.6em 0 .4em; }
-p { margin: .2em 0; } small { opacity: .7; }
+p { margin: .2em 0; white-space: pre-wrap; } small { opacity: .7; }
 .p0 { --ink: #888; } .p1 { --ink: #e69f00; } .p2 { --ink: #0072b2; }
 .p3 { --ink: #009e73; } .p4 { --ink: #cc79a7; } .p5 { --ink: #d55e00; }
 .p6 { --ink: #56b4e9; } .p7 { --ink: #f0e442; } .p8 { --ink: CanvasText; }
@@ -29,7 +29,7 @@ p { margin: .2em 0; } small { opacity: .7; }
 svg { width: 100%; } svg text { font-size: 12px; fill: currentColor; } line { stroke: var(--faint); }
 polyline { fill: none; stroke: var(--ink); stroke-width: 1.6; stroke-linejoin: round; }
 section { overflow-x: auto; }
-table { width: 100%; min-width: 800px; border-collapse: collapse; table-layout: fixed; }
+table { width: 100%; border-collapse: collapse; table-layout: fixed; }
 th, td { text-align: left; padding: .25em 1em .25em 0; font-variant-numeric: tabular-nums; }
 tr { border-bottom: 1px solid var(--faint); }
 tr > :first-child { width: 13em; font-weight: normal; overflow-wrap: anywhere; }
@@ -53,7 +53,9 @@ std::string table_row(const Measure& measure) {
 }
 
 std::string table(const Section& section, std::span<const Outcome> outcomes) {
-    std::string html = fmt::format("<section><h2>{}</h2><table><tr><td></td>", section.title);
+    std::string html =
+        fmt::format(R"(<section><h2>{}</h2><table style="min-width:{}em"><tr><td></td>)",
+                    section.title, 14 + 9 * outcomes.size());
     for (const Outcome& outcome : outcomes) {
         html += fmt::format("<th>{}</th>", outcome.title);
     }
