@@ -116,6 +116,25 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
     }
 }
 
+// The jobs in a higher tier than one that waits for devices. To keep them off a node would let that
+// one delay them.
+std::vector<std::uint32_t> ahead_of_device_jobs(const QueueModel& model, const NodeTable& nodes) {
+    std::unordered_map<std::uint32_t, std::int32_t> lowest; // by domain; the highest tier is 0
+    for (const Candidate& candidate : model.candidates) {
+        if (!candidate.is_obstructed && nodes.wants_devices(candidate.entry->uses)) {
+            std::int32_t& tier = lowest[candidate.entry->domain];
+            tier = std::min(tier, candidate.tier);
+        }
+    }
+    std::vector<std::uint32_t> ids;
+    for (const Candidate& candidate : model.candidates) {
+        if (candidate.tier > lowest[candidate.entry->domain]) {
+            ids.push_back(candidate.entry->view.id);
+        }
+    }
+    return ids;
+}
+
 // Slurm gives a job that asks for a range of nodes as many as it can.
 select::Job grown(const Entry& entry, const Pools& pools, std::span<const Amount> free) {
     const Amount fewest = std::max<Amount>(total_of(entry.uses, node_kind), 1);
@@ -210,6 +229,9 @@ void QueueModel::build(KnownJobs& jobs, const View& view, RealSeconds max_wait) 
     running.assign(jobs.running().begin(), jobs.running().end());
     find_candidates(*this, jobs);
     precedence.settle(candidates, view, max_wait);
+    if (NodeTable& nodes = jobs.nodes(); nodes.has_devices()) {
+        nodes.let_lead(ahead_of_device_jobs(*this, nodes));
+    }
     if (const Amount misfits = find_pending(*this, jobs); misfits > 0) {
         add_placement(*this, misfits);
     }

@@ -105,6 +105,16 @@ void NodeTable::count(const JobView& job, std::span<const Use> uses, bool is_pen
     }
 }
 
+void NodeTable::let_lead(std::vector<std::uint32_t> ids) {
+    leading_ = std::move(ids);
+    std::ranges::sort(leading_);
+}
+
+bool NodeTable::wants_devices(std::span<const Use> request) const {
+    return std::ranges::any_of(
+        wanted_.devices(), [&](const auto& device) { return total_of(request, device.id) > 0; });
+}
+
 const Shape& NodeTable::shape_of(const JobView& job, std::span<const Use> request) const {
     Shape& shape = shape_;
     shape.partition = job.partition;
@@ -115,7 +125,8 @@ const Shape& NodeTable::shape_of(const JobView& job, std::span<const Use> reques
     shape.preempts = job.victims != 0 && preemptible_cpus_ > 0;
     shape.is_steered = has_devices() && manages(job.partition) && !job.stock_placement &&
                        job.prey == 0 && !shape.preempts && !(has_topology_ && shape.pieces > 1);
-    shape.may_strand = !shape.is_steered || job.may_strand || is_overdue(job.id);
+    shape.may_strand = !shape.is_steered || job.may_strand || is_overdue(job.id) ||
+                       std::ranges::binary_search(leading_, job.id);
     shape.each.clear();
     for (const Use& use : request) {
         if (use.kind < kind_count_ && is_judged_[use.kind]) {

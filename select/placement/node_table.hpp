@@ -42,6 +42,10 @@ public:
         return std::ranges::count(overdue_, job_id) > 0;
     }
 
+    // Nor are these kept off any: a job that wants devices must yield to them.
+    void let_lead(std::vector<std::uint32_t> ids);
+    [[nodiscard]] bool wants_devices(std::span<const Use> request) const;
+
     // It holds until the next call.
     const Shape& shape_of(const JobView& job, std::span<const Use> request) const;
 
@@ -108,6 +112,7 @@ private:
     Amount awaiting_devices_ = 0; // pending jobs
     Amount preemptible_cpus_ = 0;
     std::vector<std::uint32_t> overdue_;
+    std::vector<std::uint32_t> leading_; // ascending
     std::map<Shape, bool> room_;
     mutable Shape shape_;
     mutable select::Demand need_;

@@ -77,6 +77,19 @@ TEST_CASE("a job is offered that node last if it has no other choice, or is over
     }
 }
 
+TEST_CASE("a job is not kept off a node for a GPU job that must yield to it") {
+    const bool is_ahead = GENERATE(false, true);
+    GpuCluster cluster;
+    cluster.run(101, {1, 2, 3});
+    cluster.submit(1, 2, 5).standing.parts[live::Standing::qos] = is_ahead ? 1 : 0;
+    live::JobView& waiting = cluster.submit(2, 2, 600);
+    cluster.view.pending.uses.push_back({gpu_kind, live::no_node, 1});
+    ++waiting.use_count;
+    const Offers offers = cluster.offers(cluster.view.pending.jobs[0], live::NodeTable::For::start);
+    CHECK(offers.back().size() == (is_ahead ? 4 : 3));
+    CHECK(cluster.planned(is_ahead ? 1 : 2).intent == live::Intent::start);
+}
+
 TEST_CASE("a lighter node is offered first, though the job strands its GPU") {
     GpuCluster cluster;
     for (const live::NodeIndex node : {1, 2, 3}) {
