@@ -124,7 +124,7 @@ const Shape& NodeTable::shape_of(const JobView& job, std::span<const Use> reques
     // Fewer nodes to choose from would change whom a job preempts.
     shape.preempts = job.victims != 0 && preemptible_cpus_ > 0;
     shape.is_steered = has_devices() && manages(job.partition) && !job.stock_placement &&
-                       job.prey == 0 && !shape.preempts && !(has_topology_ && shape.pieces > 1);
+                       job.prey == 0 && !shape.preempts && !has_topology_;
     shape.may_strand = !shape.is_steered || job.may_strand || is_overdue(job.id) ||
                        std::ranges::binary_search(leading_, job.id);
     shape.each.clear();

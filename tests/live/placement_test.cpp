@@ -110,7 +110,7 @@ TEST_CASE("a job is not sent past the GPU node to a heavier one") {
 
 TEST_CASE("a job that can be preempted, or that topology bears on, goes where Slurm puts it") {
     GpuCluster cluster;
-    live::JobView& job = cluster.submit(1, 2, 5);
+    live::JobView& job = cluster.submit(1, 1, 5);
     SECTION("preemptible") {
         job.prey = 1;
     }
