@@ -40,18 +40,22 @@ void Arrangement::judge(const QueueModel& model, const select::Decision& decisio
     if (std::ranges::all_of(model.candidates, &Candidate::is_planned)) {
         return;
     }
-    // A job that waits keeps its place in its other partitions too.
-    std::unordered_map<const KnownJob*, Verdict> waiting;
+    // A job that waits keeps its place in its other partitions too, and the components of a
+    // heterogeneous job have their leader's, each in its own tier.
+    std::unordered_map<std::uint32_t, Verdict> shared;
     for (const bool copies : {false, true}) {
         for (std::size_t index = 0; index < verdicts_.size(); ++index) {
             const Candidate& candidate = model.candidates[index];
-            if (candidate.entry->owner->entries.size() == 1) {
+            const JobView& job = candidate.entry->view;
+            const bool is_heterogeneous = job.het_id != 0;
+            if (!is_heterogeneous && candidate.entry->owner->entries.size() == 1) {
                 continue;
             }
             if (copies && !candidate.is_planned) {
-                verdicts_[index] = waiting[candidate.entry->owner];
-            } else if (!copies && candidate.is_planned && verdicts_[index].started == 0) {
-                waiting[candidate.entry->owner] = verdicts_[index];
+                verdicts_[index] = shared[is_heterogeneous ? job.het_id : job.id];
+            } else if (!copies && candidate.is_planned &&
+                       (is_heterogeneous || verdicts_[index].started == 0)) {
+                shared[job.id] = verdicts_[index];
             }
         }
     }
@@ -144,14 +148,8 @@ void Arrangement::lift_slots(const QueueModel& model, const Band& band, std::siz
         }
         if (const std::uint32_t priority = to_pass() + 1; stock_of(slot) < priority) {
             highest_lift = std::max(highest_lift, priority);
-            const auto lift = [&](const Entry* entry) {
-                lifts.push_back(
-                    {entry->view.id, entry->view.partition, priority, entry->view.priority});
-            };
-            lift(candidate.entry);
-            if (!candidate.is_obstructed) {
-                std::ranges::for_each(model.components_of(candidate.entry->view), lift);
-            }
+            const JobView& job = candidate.entry->view;
+            lifts.push_back({job.id, job.partition, priority, job.priority});
         }
         highest_stock = std::max(highest_stock, candidate.is_obstructed ? 0 : stock_of(slot));
     }

@@ -10,8 +10,8 @@
 
 namespace fathom::live {
 
-// What Slurm orders as one: a job, an array's rest, or a heterogeneous job. One that is obstructed
-// has its place too, since a job's end may let it start before the next pass.
+// What Slurm orders as one: a job, an array's rest, or a component of a heterogeneous job. One that
+// is obstructed has its place too, since a job's end may let it start before the next pass.
 struct Candidate {
     Entry* entry = nullptr;
     std::uint32_t domain = 0;

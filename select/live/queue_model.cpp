@@ -29,34 +29,13 @@ bool may_return(const JobView& job) {
            job.obstacle != "Reservation";
 }
 
-// A heterogeneous job is planned only if all its components could start. They get one lift, so it
-// has none unless they all stand alike, and then each keeps its own place.
-void settle_components(QueueModel& model, const std::unordered_set<std::uint32_t>& incomplete,
-                       const Machine& machine) {
-    std::unordered_set<std::uint32_t> united;
+// A heterogeneous job is planned only if all its components could start.
+void obstruct_components(QueueModel& model, const std::unordered_set<std::uint32_t>& incomplete) {
     for (Candidate& candidate : model.candidates) {
-        const JobView& job = candidate.entry->view;
-        if (job.het_id != 0 && incomplete.contains(job.het_id)) {
+        if (incomplete.contains(candidate.entry->view.het_id)) {
             candidate.is_obstructed = true;
             candidate.is_planned = false;
-        } else if (job.het_id != 0 && job.het_id == job.id) {
-            for (const Entry* component : model.components_of(job)) {
-                const JobView& other = component->view;
-                candidate.pinned |= other.pinned || !machine.partitions[other.partition].managed ||
-                                    other.standing != job.standing || other.share != job.share ||
-                                    (other.prey == 0) != (job.prey == 0);
-            }
-            united.insert(candidate.pinned ? 0 : job.id);
         }
-    }
-    united.erase(0);
-    std::erase_if(model.candidates, [&](Candidate& candidate) {
-        const JobView& job = candidate.entry->view;
-        return job.het_id != job.id && united.contains(job.het_id);
-    });
-    for (Candidate& candidate : model.candidates) {
-        const JobView& job = candidate.entry->view;
-        candidate.pinned |= job.het_id != 0 && job.het_id != job.id && !candidate.is_obstructed;
     }
 }
 
@@ -108,8 +87,8 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
             has_one_domain = has_one_domain && entry->domain == model.candidates.front().domain;
         }
     }
-    if (!model.components.empty() || !incomplete.empty()) {
-        settle_components(model, incomplete, jobs.machine());
+    if (!incomplete.empty()) {
+        obstruct_components(model, incomplete);
     }
     if (!has_one_domain) {
         group_by_domain(model, jobs.pools().domain_count());
@@ -172,6 +151,7 @@ Amount find_pending(QueueModel& model, KnownJobs& jobs) {
             job = &model.made_up.emplace_back(entry.job);
             for (const Entry* component : components) {
                 jobs.pools().add_request(component->view, component->uses, job->demand);
+                job->tier = std::min(job->tier, component->job.tier);
             }
         } else if (entry.view.most_nodes > 0) {
             job = &model.made_up.emplace_back(grown(entry, jobs.pools(), model.free));

@@ -143,6 +143,27 @@ TEST_CASE("no component of a heterogeneous job is lifted past a job that is ahea
     CHECK(cluster.queue() == Ids{2, 3, 1});
 }
 
+TEST_CASE("each component of a heterogeneous job has a place of its own") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 60).het_id = 1;
+    cluster.submit(2, 4, 60).het_id = 1;
+    cluster.submit(3, 4, 5).priority = 900;
+    auto& jobs = cluster.view.pending.jobs;
+    SECTION("so nice on one moves neither forward") {
+        jobs[1].standing.parts[live::Standing::nice] = -1;
+        CHECK(cluster.queue() == Ids{3, 1, 2});
+    }
+    SECTION("and one that Slurm ranks lower is not carried past a job that is ahead of it") {
+        jobs[1].priority = 800;
+        jobs[2].standing.parts[live::Standing::qos] = 1;
+        jobs[2].limit = 3h;
+        cluster.submit(4, 4, 600).priority = 1100;
+        const Ids queue = cluster.queue();
+        CHECK(std::ranges::find(queue, 3) < std::ranges::find(queue, 2));
+    }
+}
+
 TEST_CASE("a job that asks for a range of nodes is planned with as many as it would get") {
     const std::uint32_t most = GENERATE(2, 3, 100);
     Cluster cluster;
