@@ -95,8 +95,7 @@ void LiftedJob::raise(job_record& job, const std::string& partition, std::uint32
     is_spent = false;
     is_accounted = is_accounted || job.db_index == 0;
     if (priorities_by_partition(job) == nullptr) {
-        // Under priority/basic one priority serves all of a job's partitions, so the lowest holds.
-        lift = std::max(lift != 0 ? std::min(lift, priority) : priority, stock);
+        lift = std::max(priority, stock);
         *current = lift;
     } else if (priority > *current &&
                std::ranges::count(places, partition, &Place::partition) == 0) {

@@ -172,6 +172,7 @@ void ViewReader::read_pending(job_record& job, live::View& view) {
         copy.standing = standing_of(job, {partition});
         copy.standing.parts[live::Standing::nice] -= priorities_.top_jobs().extra_nice(job);
         copy.pinned = copy.pinned || holds_up;
+        copy.has_one_priority = priorities_by_partition(job) == nullptr;
         copy.refused = job.state_reason != WAIT_NO_REASON && job.state_reason != WAIT_PRIORITY &&
                        job.state_reason != WAIT_BURST_BUFFER_STAGING;
         copy.holds_buffer = job.burst_buffer_state != nullptr &&

@@ -29,6 +29,20 @@ bool may_return(const JobView& job) {
            job.obstacle != "Reservation";
 }
 
+// A lift of such a job holds in all its partitions.
+bool shares_priority(const Entry& entry) {
+    return entry.owner->entries.size() > 1 && entry.view.has_one_priority;
+}
+
+// Whether one place in the queue can stand for the job in all its partitions.
+bool has_one_place(const KnownJob& job, const Machine& machine) {
+    const Entry& first = job.entries.front();
+    return std::ranges::all_of(job.entries, [&](const Entry& entry) {
+        return !entry.view.pinned && machine.partitions[entry.view.partition].managed &&
+               entry.rank == first.rank && (entry.view.prey == 0) == (first.view.prey == 0);
+    });
+}
+
 // A heterogeneous job is planned only if all its components could start.
 void obstruct_components(QueueModel& model, const std::unordered_set<std::uint32_t>& incomplete) {
     for (Candidate& candidate : model.candidates) {
@@ -39,8 +53,8 @@ void obstruct_components(QueueModel& model, const std::unordered_set<std::uint32
     }
 }
 
-// Jobs in partitions that share no node can still delay each other through a license, or through
-// a heterogeneous job. Such partitions are ordered as one.
+// Jobs in partitions that share no node can still delay each other through a license, a
+// heterogeneous job, or one that has the same priority in both. Such partitions are ordered as one.
 void group_by_domain(QueueModel& model, std::size_t domain_count) {
     std::vector<bool> is_linked(domain_count);
     for (const Candidate& candidate : model.candidates) {
@@ -50,6 +64,11 @@ void group_by_domain(QueueModel& model, std::size_t domain_count) {
         }
         for (const Entry* component : components) {
             is_linked[component->domain] = true;
+        }
+        for (const Entry& entry : candidate.entry->owner->entries) {
+            if (shares_priority(entry) && entry.domain != candidate.domain) {
+                is_linked[entry.domain] = is_linked[candidate.domain] = true;
+            }
         }
     }
     for (Candidate& candidate : model.candidates) {
@@ -78,8 +97,10 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
         } else if (is_follower && is_planned) {
             model.components[job.het_id].push_back(entry);
         }
-        if (!is_obstructed || may_return(job)) {
-            const bool pinned = job.pinned || !jobs.machine().partitions[job.partition].managed;
+        const bool is_one = shares_priority(*entry) && has_one_place(*entry->owner, jobs.machine());
+        if ((!is_obstructed || may_return(job)) && (is_planned || !is_one)) {
+            const bool pinned = job.pinned || !jobs.machine().partitions[job.partition].managed ||
+                                (shares_priority(*entry) && !is_one);
             entry->job.eligible = entry->owner->attempt.eligible_since(jobs.clock().now);
             model.candidates.push_back({entry, entry->domain, 0, pinned,
                                         is_planned && !is_obstructed && !is_follower,

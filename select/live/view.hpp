@@ -113,11 +113,12 @@ struct JobView {
     std::uint64_t prey = 0;
     std::uint64_t victims = 0;
 
-    bool pinned = false;          // its priority is not Fathom's to change
-    bool whole_nodes = false;     // it shares no node
-    bool refused = false;         // Slurm tried it last, and found no room
-    bool holds_buffer = false;    // its burst buffer is staged already
-    bool stock_placement = false; // it names its nodes, or asks for a range of them or a topology
+    bool pinned = false;           // its priority is not Fathom's to change
+    bool has_one_priority = false; // for all its partitions, as under priority/basic
+    bool whole_nodes = false;      // it shares no node
+    bool refused = false;          // Slurm tried it last, and found no room
+    bool holds_buffer = false;     // its burst buffer is staged already
+    bool stock_placement = false;  // it names its nodes, or asks for a range of them or a topology
     bool may_strand = false; // it is interactive, or has constraints that may leave it no choice
 
     // Its request divides into this many equal parts, each of which must fit on one node.

@@ -225,6 +225,28 @@ TEST_CASE("jobs that share only a license keep the order that the site has given
     CHECK(cluster.queue() == Ids{2, 1, 3});
 }
 
+TEST_CASE("a priority that serves two partitions passes no job that is ahead in either") {
+    Cluster cluster;
+    cluster.view.machine.partitions.front().nodes.clear();
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 600).partition = 1;
+    cluster.submit(2, 4, 500).partition = 2;
+    for (const std::uint32_t partition : {1, 2}) {
+        live::JobView& job = cluster.submit(3, 4, 5);
+        job.partition = partition;
+        job.has_one_priority = true;
+    }
+    CHECK(cluster.queue().front() == 3);
+    SECTION("by a factor") {
+        cluster.view.pending.jobs[1].standing.parts[live::Standing::nice] = 1;
+    }
+    SECTION("by being left as it is") {
+        cluster.view.machine.partitions[2].managed = false;
+    }
+    const Ids queue = cluster.queue();
+    CHECK(std::ranges::find(queue, 2) < std::ranges::find(queue, 3));
+}
+
 TEST_CASE("a start from a lower tier stays behind the blocked job of a higher one") {
     Cluster cluster;
     cluster.run(100, {0, 1, 2});
