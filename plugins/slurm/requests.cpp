@@ -147,10 +147,11 @@ void read_request(const job_record& job, const SlurmPartition& partition, Machin
     const Count tasks = std::min(request.tasks_on(grant.nodes), grant.cpus / request.cpus_per_node);
     view.pieces = static_cast<std::uint32_t>(std::max(view.packs ? tasks : 0, grant.nodes));
 
-    // More nodes for a fixed number of tasks only spread them.
+    // More nodes for a fixed number of tasks or GPUs only spread them.
+    const bool is_fixed = (job.bit_flags & JOB_NTASKS_SET) != 0 ||
+                          std::ranges::any_of(request.gres, &Request::Gres::per_job);
     const bool grows = request.max_nodes != UINT32_MAX && request.max_nodes > grant.nodes &&
-                       (job.bit_flags & USE_MIN_NODES) == 0 &&
-                       (request.whole_nodes || (job.bit_flags & JOB_NTASKS_SET) == 0);
+                       (job.bit_flags & USE_MIN_NODES) == 0 && (request.whole_nodes || !is_fixed);
     view.most_nodes = grows ? static_cast<std::uint32_t>(request.max_nodes) : 0;
 }
 

@@ -136,7 +136,12 @@ std::vector<std::uint32_t> ahead_of_device_jobs(const QueueModel& model, const N
 }
 
 // Slurm gives a job that asks for a range of nodes as many as it can.
-select::Job grown(const Entry& entry, const Pools& pools, std::span<const Amount> free) {
+select::Job grown(const Entry& entry, const KnownJobs& jobs, std::span<const Amount> free) {
+    if (!select::fits(entry.job.demand, free)) {
+        return entry.job;
+    }
+    const Pools& pools = jobs.pools();
+    const Amount most = jobs.nodes().open_nodes(entry.view.partition, entry.view.most_nodes);
     const Amount fewest = std::max<Amount>(total_of(entry.uses, node_kind), 1);
     const auto on_nodes = [&](Amount nodes) {
         std::vector<Use> uses = entry.uses;
@@ -148,8 +153,7 @@ select::Job grown(const Entry& entry, const Pools& pools, std::span<const Amount
         pools.add_request(entry.view, uses, job.demand);
         return job;
     };
-    const auto more =
-        std::views::iota(fewest + 1, std::max<Amount>(entry.view.most_nodes, fewest) + 1);
+    const auto more = std::views::iota(fewest + 1, std::max(most, fewest) + 1);
     const auto too_many = std::ranges::partition_point(
         more, [&](Amount nodes) { return select::fits(on_nodes(nodes).demand, free); });
     return on_nodes(fewest + static_cast<Amount>(too_many - more.begin()));
@@ -175,7 +179,7 @@ Amount find_pending(QueueModel& model, KnownJobs& jobs) {
                 job->tier = std::min(job->tier, component->job.tier);
             }
         } else if (entry.view.most_nodes > 0) {
-            job = &model.made_up.emplace_back(grown(entry, jobs.pools(), model.free));
+            job = &model.made_up.emplace_back(grown(entry, jobs, model.free));
         }
         const std::uint32_t tasks = std::min(entry.view.tasks, planned_tasks);
         if (entry.owner->attempt.is_misfit(jobs.clock()) ||

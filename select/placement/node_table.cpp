@@ -209,6 +209,12 @@ bool NodeTable::has_room_for(const JobView& job, std::span<const Use> request) {
     return known->second;
 }
 
+Amount NodeTable::open_nodes(std::uint32_t partition, Amount most) const {
+    Amount count = 0;
+    usable_[partition].any_shared(open_, [&](NodeIndex) { return ++count >= most; });
+    return count;
+}
+
 std::vector<std::vector<NodeIndex>>
 NodeTable::offers(const Shape& shape, std::span<const NodeIndex> candidates, For purpose) const {
     if (!shape.is_steered) {

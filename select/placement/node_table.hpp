@@ -52,6 +52,9 @@ public:
     // Whether enough nodes could take the job now. Jobs of one shape are judged once.
     bool has_room_for(const JobView& job, std::span<const Use> request);
 
+    // How many of the partition's nodes have a CPU to give, up to `most`.
+    [[nodiscard]] Amount open_nodes(std::uint32_t partition, Amount most) const;
+
     // The sets of nodes to offer the stock plugin in turn, each wider than the last. For a
     // reservation there is one, without the busy nodes whose devices the job would keep idle.
     enum class For { start, reservation };

@@ -175,6 +175,16 @@ TEST_CASE("a job that asks for a range of nodes is planned with as many as it wo
     CHECK((cluster.planned(2).intent == live::Intent::start) == (most == 2));
 }
 
+TEST_CASE("a range grows to no more nodes than have room") {
+    Cluster cluster;
+    cluster.run(100, {0});
+    cluster.submit(1, 1, 5).most_nodes = 100;
+    cluster.submit(2, 9, 60);
+    cluster.queue();
+    CHECK(cluster.planned(1).intent == live::Intent::start);
+    CHECK(cluster.planned(2).intent == live::Intent::start);
+}
+
 TEST_CASE("nice moves no job forward") {
     const auto place_with = [](double nice) {
         Cluster cluster;
