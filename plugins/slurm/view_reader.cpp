@@ -166,6 +166,9 @@ void ViewReader::read_pending(job_record& job, live::View& view) {
         }
         live::JobView& copy = add_request(job, {partition}, reading_.pending);
         copy.tasks = startable_tasks(job);
+        // As in Slurm, a job that MaxJobsAccrue or its like holds back gains no age.
+        const time_t accrues = job.details->accrue_time;
+        copy.eligible = std::max(copy.eligible, accrues != 0 ? time_at(accrues) : view.now);
         copy.evaluated = time_at(job.last_sched_eval);
         copy.obstacle = is_open ? obstacle : reason_name(WAIT_PART_DOWN);
         copy.priority = highest.value_or(priorities_.stock_of(job, partition.name, priority));

@@ -12,7 +12,8 @@ setup_file() {
         echo add qos high priority=10 preempt=normal
         echo add qos single maxjobsperuser=1
         echo add qos narrow grptres=cpu=2
-        echo modify account root set qos=normal,high,single,narrow
+        echo add qos ageless maxjobsaccrueperuser=1
+        echo modify account root set qos=normal,high,single,narrow,ageless
     } | sacctmgr --immediate
 }
 
@@ -53,6 +54,16 @@ setup_file() {
     vacate
     await_empty_queue
     has_high_before_new starts
+}
+
+@test "a flood gains no age past a limit on accrual" {
+    restart_with fathom_max_wait=0:01
+    occupy
+    wide_job first --time=600 --qos=ageless
+    second=$(wide_job second --time=600 --qos=ageless)
+    await_seconds "$second" PendingTime 2
+    wide_job short --time=1
+    await_plan first short second
 }
 
 @test "a nice value moves no job forward" {
