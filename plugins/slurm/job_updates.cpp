@@ -141,6 +141,9 @@ void serve_top(slurm_msg_t* message) {
             if (is_operator || job.user_id == user) {
                 change.add(job);
             }
+            if (!is_operator && job.user_id == user) {
+                guarded_priorities->top_jobs().begin_trade(job);
+            }
         });
     });
 #if FATHOM_SLURM_SINCE(24, 11)
@@ -150,6 +153,7 @@ void serve_top(slurm_msg_t* message) {
 #endif
     logging_failure([&] {
         change.end();
+        guarded_priorities->top_jobs().end_trades();
         if (status == SLURM_SUCCESS) {
             note_top(request->job_id_str);
         }

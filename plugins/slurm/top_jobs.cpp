@@ -2,11 +2,36 @@
 #include "plugins/slurm/top_jobs.hpp"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "plugins/slurm/internals.hpp"
 
 namespace fathom::slurm {
+
+std::uint32_t TopJobs::own_nice(const job_record& job) const {
+    const std::uint32_t nice = job.details->nice;
+    const auto gainer =
+        gainers_.find(gainers_.contains(job.job_id) ? job.job_id : job.array_job_id);
+    // Only an admin can have lowered it further.
+    return gainer != gainers_.end() && nice >= gainer->second.after
+               ? std::max(nice, gainer->second.before)
+               : nice;
+}
+
+void TopJobs::begin_trade(const job_record& job) {
+    if (IS_JOB_PENDING((&job)) && job.details != nullptr) {
+        trading_[job.job_id] = own_nice(job);
+    }
+}
+
+void TopJobs::end_trades() {
+    for (const auto& [job_id, before] : std::exchange(trading_, {})) {
+        if (const std::uint32_t after = find_job_record(job_id)->details->nice; after < before) {
+            gainers_[job_id] = {before, after};
+        }
+    }
+}
 
 void TopJobs::note(const job_record& first, std::size_t count) {
     // Those among which Slurm orders.
@@ -24,22 +49,24 @@ void TopJobs::note(const job_record& first, std::size_t count) {
     for (std::size_t place = 0; place < jobs.size(); ++place) {
         const job_record& job = *jobs[place];
         followers_.erase(job.job_id);
-        if (job.details->nice < least_nice) {
+        if (own_nice(job) < least_nice) {
             followers_[job.job_id] = {jobs.front()->job_id, least_nice};
         }
         if (place < count) {
-            least_nice = std::max(least_nice, job.details->nice) + 1;
+            least_nice = std::max(least_nice, own_nice(job)) + 1;
         }
     }
 }
 
 std::uint32_t TopJobs::extra_nice(const job_record& job) const {
     const auto follower = followers_.find(job.job_id);
-    const std::uint32_t nice = job.details->nice;
-    return follower != followers_.end() ? std::max(follower->second.least_nice, nice) - nice : 0;
+    const std::uint32_t least = follower != followers_.end() ? follower->second.least_nice : 0;
+    return std::max(least, own_nice(job)) - job.details->nice;
 }
 
 void TopJobs::forget_past(std::unordered_set<std::uint32_t>& changed) {
+    std::erase_if(gainers_,
+                  [](const auto& gainer) { return find_job_record(gainer.first) == nullptr; });
     std::erase_if(followers_, [&](const auto& follower) {
         const job_record* top = find_job_record(follower.second.top_job);
         const bool is_past = top == nullptr || !IS_JOB_PENDING(top) || top->priority == 0;

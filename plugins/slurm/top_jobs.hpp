@@ -2,7 +2,8 @@
 //
 // Slurm changes nice values only as far as its own order needs, and not at all if the job was the
 // first already. The planner passes no job that is ahead by its nice value, so it is told of values
-// that make the user's wish plain. No job is changed.
+// that make the user's wish plain. The top job itself may be left with a negative nice value, which
+// is no decision of the site, so the planner is not told of that. No job is changed.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +16,10 @@ namespace fathom::slurm {
 
 class TopJobs {
 public:
+    // A user's request may trade the job's nice value. Call these before and after it.
+    void begin_trade(const job_record& job);
+    void end_trades();
+
     // Slurm has just put `count` jobs on top, of which this is the first.
     void note(const job_record& first, std::size_t count);
 
@@ -30,7 +35,16 @@ private:
         std::uint32_t least_nice = 0;
     };
 
+    struct Trade {
+        std::uint32_t before = 0; // the nice value that the job has on its own
+        std::uint32_t after = 0;
+    };
+
+    [[nodiscard]] std::uint32_t own_nice(const job_record& job) const;
+
     std::unordered_map<std::uint32_t, Follower> followers_;
+    std::unordered_map<std::uint32_t, std::uint32_t> trading_; // own nice values
+    std::unordered_map<std::uint32_t, Trade> gainers_;
 };
 
 } // namespace fathom::slurm

@@ -29,6 +29,9 @@ nice_values() {
     as_user user1 scontrol top "$last"
     prints "0 1 -1" nice_values
     await_order other last short
+    # The negative nice value keeps no other user's job behind it.
+    for_user user2 wide_job late --time=1
+    await_order late other last short
 }
 
 @test "an update meets the stock priority, and a job that has changed is judged anew" {
