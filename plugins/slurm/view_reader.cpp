@@ -97,7 +97,8 @@ bool is_at_a_limit_of_resources(job_record& job) {
 bool has_own_placement(const job_record& job) {
     const auto& details = *job.details;
     return details.req_node_bitmap != nullptr || job.resv_name != nullptr || job.het_job_id != 0 ||
-           details.max_nodes > details.min_nodes || details.contiguous != 0 || job.req_switch != 0;
+           details.max_nodes > details.min_nodes || details.contiguous != 0 ||
+           job.req_switch != 0 || (job.bit_flags & SPREAD_JOB) != 0;
 }
 
 bool is_readable(const job_record& job) {

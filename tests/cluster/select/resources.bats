@@ -115,6 +115,13 @@ occupy_a_gpu() {
     prints node1 node_of "$occupant"
 }
 
+@test "--spread-job spreads over the node with a free GPU too" {
+    restart_with fathom_mode=on
+    occupy_a_gpu
+    occupy --ntasks=2 --spread-job
+    prints "node[1-2]" node_of "$occupant"
+}
+
 restart_with_scavengers() {
     restart_with PreemptType=preempt/partition_prio PreemptMode=CANCEL \
         "PartitionName=main Nodes=ALL Default=YES PriorityTier=10 PreemptMode=off" \
