@@ -100,6 +100,7 @@ void Preemption::describe(const job_record& job, const SlurmPartition& partition
         job.gres_list_req != nullptr || job.gres_list_alloc != nullptr || job.licenses != nullptr;
     const unsigned mode = is_by_qos_ ? mode_of(job.qos_ptr) : mode_of(record);
     view.prey = (mode & (holds_more ? evicts : preempts)) != 0 ? role->second.prey : 0;
+    view.keeps_memory = (mode & evicts) == 0;
     // Where priorities are compared too, the job can count on no victim.
     view.victims = (flags_of(job, record) & compares_priorities) == 0 ? role->second.victims : 0;
 }

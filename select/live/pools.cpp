@@ -131,7 +131,7 @@ void Pools::add_request(const JobView& job, std::span<const Use> uses,
             // those who may preempt it.
             const Scope& scope = scopes_[index];
             if (scope.pools[use.kind] != no_pool && (job.victims & ~scope.victims) == 0 &&
-                ((job.prey & scope.victims) == 0 || scope.victims == job.victims)) {
+                ((job.prey_for(use.kind) & scope.victims) == 0 || scope.victims == job.victims)) {
                 select::add_need(demand, scope.pools[use.kind], amount);
             }
         }
@@ -178,7 +178,8 @@ void Pools::hold(const JobView& view, std::span<const Use> uses, select::Job& jo
             continue;
         }
         for (const Membership& membership : node.memberships) {
-            if (const Scope& scope = scopes_[membership.scope]; (view.prey & scope.victims) == 0) {
+            if (const Scope& scope = scopes_[membership.scope];
+                (view.prey_for(use.kind) & scope.victims) == 0) {
                 charge(&job, scope.pools[use.kind], use.amount);
             }
         }

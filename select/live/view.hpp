@@ -112,6 +112,7 @@ struct JobView {
     // among its `victims`.
     std::uint64_t prey = 0;
     std::uint64_t victims = 0;
+    bool keeps_memory = false; // if it is preempted, since it is only suspended
 
     bool pinned = false;           // its priority is not Fathom's to change
     bool has_one_priority = false; // for all its partitions, as under priority/basic
@@ -130,6 +131,11 @@ struct JobView {
 
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
+
+    // Its `prey` if preemption takes this from it, and else 0.
+    [[nodiscard]] std::uint64_t prey_for(Kind kind) const {
+        return keeps_memory && kind == memory_kind ? 0 : prey;
+    }
 
     bool operator==(const JobView&) const = default;
 };

@@ -80,7 +80,7 @@ void NodeTable::take(const JobView& job, std::span<const Use> uses, Amount sign)
         }
         const std::size_t place = use.node * kind_count_ + use.kind;
         free_[place] -= sign * use.amount;
-        firmly_free_[place] -= job.prey == 0 ? sign * use.amount : 0;
+        firmly_free_[place] -= job.prey_for(use.kind) == 0 ? sign * use.amount : 0;
         if (use.kind == cpu_kind) {
             open_.set(use.node, firmly_free_[place] > 0);
             preemptible_cpus_ += job.prey != 0 ? sign * use.amount : 0;

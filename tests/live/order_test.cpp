@@ -318,6 +318,23 @@ TEST_CASE("a heterogeneous job needs room for all its components") {
     CHECK(cluster.planned(2).intent == live::Intent::wait);
 }
 
+TEST_CASE("the memory of a job that would only be suspended is not free for its preemptor") {
+    const bool is_suspended = GENERATE(false, true);
+    Cluster cluster;
+    cluster.view.machine.capacities.push_back({live::memory_kind, 0, 4000});
+    live::JobView& victim = cluster.run(100, {0});
+    cluster.view.running.uses.push_back({live::memory_kind, 0, 3000});
+    ++victim.use_count;
+    victim.prey = 1;
+    victim.keeps_memory = is_suspended;
+    live::JobView& job = cluster.submit(1, 4, 5);
+    cluster.view.pending.uses.push_back({live::memory_kind, live::no_node, 3000});
+    ++job.use_count;
+    job.victims = 1;
+    cluster.queue();
+    CHECK((cluster.planned(1).intent == live::Intent::start) == !is_suspended);
+}
+
 TEST_CASE("a job that Slurm refused gives way until another has ended") {
     Cluster cluster;
     cluster.run(100, {0, 1, 2});
