@@ -97,7 +97,8 @@ bool is_at_a_limit_of_resources(job_record& job) {
 bool has_own_placement(const job_record& job) {
     const auto& details = *job.details;
     return details.req_node_bitmap != nullptr || job.resv_name != nullptr || job.het_job_id != 0 ||
-           details.max_nodes > details.min_nodes || details.contiguous != 0 || job.req_switch != 0;
+           details.max_nodes > details.min_nodes || details.contiguous != 0 ||
+           job.req_switch != 0 || (job.bit_flags & SPREAD_JOB) != 0;
 }
 
 bool is_readable(const job_record& job) {
@@ -168,12 +169,16 @@ void ViewReader::read_pending(job_record& job, live::View& view) {
         live::JobView& copy = add_request(job, {partition}, reading_.pending);
         copy.terms.constraint = constraints_.number_of(job);
         copy.tasks = startable_tasks(job);
+        // As in Slurm, a job that MaxJobsAccrue or its like holds back gains no age.
+        const time_t accrues = job.details->accrue_time;
+        copy.eligible = std::max(copy.eligible, accrues != 0 ? time_at(accrues) : view.now);
         copy.evaluated = time_at(job.last_sched_eval);
         copy.obstacle = is_open ? obstacle : reason_name(WAIT_PART_DOWN);
         copy.priority = highest.value_or(priorities_.stock_of(job, partition.name, priority));
         copy.standing = standing_of(job, {partition});
         copy.standing.parts[live::Standing::nice] -= priorities_.top_jobs().extra_nice(job);
         copy.pinned = copy.pinned || holds_up;
+        copy.has_one_priority = priorities_by_partition(job) == nullptr;
         copy.refused = job.state_reason != WAIT_NO_REASON && job.state_reason != WAIT_PRIORITY &&
                        job.state_reason != WAIT_BURST_BUFFER_STAGING;
         copy.holds_buffer = job.burst_buffer_state != nullptr &&

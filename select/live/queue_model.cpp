@@ -29,39 +29,32 @@ bool may_return(const JobView& job) {
            job.obstacle != "Reservation";
 }
 
-// A heterogeneous job is planned only if all its components could start. They get one lift, so it
-// has none unless they all stand alike, and then each keeps its own place.
-void settle_components(QueueModel& model, const std::unordered_set<std::uint32_t>& incomplete,
-                       const Machine& machine) {
-    std::unordered_set<std::uint32_t> united;
+// A lift of such a job holds in all its partitions.
+bool shares_priority(const Entry& entry) {
+    return entry.owner->entries.size() > 1 && entry.view.has_one_priority;
+}
+
+// Whether one place in the queue can stand for the job in all its partitions.
+bool has_one_place(const KnownJob& job, const Machine& machine) {
+    const Entry& first = job.entries.front();
+    return std::ranges::all_of(job.entries, [&](const Entry& entry) {
+        return !entry.view.pinned && machine.partitions[entry.view.partition].managed &&
+               entry.rank == first.rank && (entry.view.prey == 0) == (first.view.prey == 0);
+    });
+}
+
+// A heterogeneous job is planned only if all its components could start.
+void obstruct_components(QueueModel& model, const std::unordered_set<std::uint32_t>& incomplete) {
     for (Candidate& candidate : model.candidates) {
-        const JobView& job = candidate.entry->view;
-        if (job.het_id != 0 && incomplete.contains(job.het_id)) {
+        if (incomplete.contains(candidate.entry->view.het_id)) {
             candidate.is_obstructed = true;
             candidate.is_planned = false;
-        } else if (job.het_id != 0 && job.het_id == job.id) {
-            for (const Entry* component : model.components_of(job)) {
-                const JobView& other = component->view;
-                candidate.pinned |= other.pinned || !machine.partitions[other.partition].managed ||
-                                    other.standing != job.standing || other.share != job.share ||
-                                    (other.prey == 0) != (job.prey == 0);
-            }
-            united.insert(candidate.pinned ? 0 : job.id);
         }
-    }
-    united.erase(0);
-    std::erase_if(model.candidates, [&](Candidate& candidate) {
-        const JobView& job = candidate.entry->view;
-        return job.het_id != job.id && united.contains(job.het_id);
-    });
-    for (Candidate& candidate : model.candidates) {
-        const JobView& job = candidate.entry->view;
-        candidate.pinned |= job.het_id != 0 && job.het_id != job.id && !candidate.is_obstructed;
     }
 }
 
-// Jobs in partitions that share no node can still delay each other through a license, or through
-// a heterogeneous job. Such partitions are ordered as one.
+// Jobs in partitions that share no node can still delay each other through a license, a
+// heterogeneous job, or one that has the same priority in both. Such partitions are ordered as one.
 void group_by_domain(QueueModel& model, std::size_t domain_count) {
     std::vector<bool> is_linked(domain_count);
     for (const Candidate& candidate : model.candidates) {
@@ -71,6 +64,11 @@ void group_by_domain(QueueModel& model, std::size_t domain_count) {
         }
         for (const Entry* component : components) {
             is_linked[component->domain] = true;
+        }
+        for (const Entry& entry : candidate.entry->owner->entries) {
+            if (shares_priority(entry) && entry.domain != candidate.domain) {
+                is_linked[entry.domain] = is_linked[candidate.domain] = true;
+            }
         }
     }
     for (Candidate& candidate : model.candidates) {
@@ -99,8 +97,10 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
         } else if (is_follower && is_planned) {
             model.components[job.het_id].push_back(entry);
         }
-        if (!is_obstructed || may_return(job)) {
-            const bool pinned = job.pinned || !jobs.machine().partitions[job.partition].managed;
+        const bool is_one = shares_priority(*entry) && has_one_place(*entry->owner, jobs.machine());
+        if ((!is_obstructed || may_return(job)) && (is_planned || !is_one)) {
+            const bool pinned = job.pinned || !jobs.machine().partitions[job.partition].managed ||
+                                (shares_priority(*entry) && !is_one);
             entry->job.eligible = entry->owner->attempt.eligible_since(jobs.clock().now);
             model.candidates.push_back({entry, entry->domain, 0, pinned,
                                         is_planned && !is_obstructed && !is_follower,
@@ -108,16 +108,40 @@ void find_candidates(QueueModel& model, KnownJobs& jobs) {
             has_one_domain = has_one_domain && entry->domain == model.candidates.front().domain;
         }
     }
-    if (!model.components.empty() || !incomplete.empty()) {
-        settle_components(model, incomplete, jobs.machine());
+    if (!incomplete.empty()) {
+        obstruct_components(model, incomplete);
     }
     if (!has_one_domain) {
         group_by_domain(model, jobs.pools().domain_count());
     }
 }
 
+// The jobs in a higher tier than one that waits for devices. To keep them off a node would let that
+// one delay them.
+std::vector<std::uint32_t> ahead_of_device_jobs(const QueueModel& model, const NodeTable& nodes) {
+    std::unordered_map<std::uint32_t, std::int32_t> lowest; // by domain; the highest tier is 0
+    for (const Candidate& candidate : model.candidates) {
+        if (!candidate.is_obstructed && nodes.wants_devices(candidate.entry->uses)) {
+            std::int32_t& tier = lowest[candidate.entry->domain];
+            tier = std::min(tier, candidate.tier);
+        }
+    }
+    std::vector<std::uint32_t> ids;
+    for (const Candidate& candidate : model.candidates) {
+        if (candidate.tier > lowest[candidate.entry->domain]) {
+            ids.push_back(candidate.entry->view.id);
+        }
+    }
+    return ids;
+}
+
 // Slurm gives a job that asks for a range of nodes as many as it can.
-select::Job grown(const Entry& entry, const Pools& pools, std::span<const Amount> free) {
+select::Job grown(const Entry& entry, const KnownJobs& jobs, std::span<const Amount> free) {
+    if (!select::fits(entry.job.demand, free)) {
+        return entry.job;
+    }
+    const Pools& pools = jobs.pools();
+    const Amount most = jobs.nodes().open_nodes(entry.view.partition, entry.view.most_nodes);
     const Amount fewest = std::max<Amount>(total_of(entry.uses, node_kind), 1);
     const auto on_nodes = [&](Amount nodes) {
         std::vector<Use> uses = entry.uses;
@@ -129,8 +153,7 @@ select::Job grown(const Entry& entry, const Pools& pools, std::span<const Amount
         pools.add_request(entry.view, uses, job.demand);
         return job;
     };
-    const auto more =
-        std::views::iota(fewest + 1, std::max<Amount>(entry.view.most_nodes, fewest) + 1);
+    const auto more = std::views::iota(fewest + 1, std::max(most, fewest) + 1);
     const auto too_many = std::ranges::partition_point(
         more, [&](Amount nodes) { return select::fits(on_nodes(nodes).demand, free); });
     return on_nodes(fewest + static_cast<Amount>(too_many - more.begin()));
@@ -153,9 +176,10 @@ Amount find_pending(QueueModel& model, KnownJobs& jobs) {
             job = &model.made_up.emplace_back(entry.job);
             for (const Entry* component : components) {
                 jobs.pools().add_request(component->view, component->uses, job->demand);
+                job->tier = std::min(job->tier, component->job.tier);
             }
         } else if (entry.view.most_nodes > 0) {
-            job = &model.made_up.emplace_back(grown(entry, jobs.pools(), model.free));
+            job = &model.made_up.emplace_back(grown(entry, jobs, model.free));
         }
         const std::uint32_t tasks = std::min(entry.view.tasks, planned_tasks);
         if (entry.owner->attempt.is_misfit(jobs.clock()) ||
@@ -210,6 +234,9 @@ void QueueModel::build(KnownJobs& jobs, const View& view, RealSeconds max_wait) 
     running.assign(jobs.running().begin(), jobs.running().end());
     find_candidates(*this, jobs);
     precedence.settle(candidates, view, max_wait);
+    if (NodeTable& nodes = jobs.nodes(); nodes.has_devices()) {
+        nodes.let_lead(ahead_of_device_jobs(*this, nodes));
+    }
     if (const Amount misfits = find_pending(*this, jobs); misfits > 0) {
         add_placement(*this, misfits);
     }

@@ -128,12 +128,14 @@ struct JobView {
     // among its `victims`.
     std::uint64_t prey = 0;
     std::uint64_t victims = 0;
+    bool keeps_memory = false; // if it is preempted, since it is only suspended
 
-    bool pinned = false;          // its priority is not Fathom's to change
-    bool whole_nodes = false;     // it shares no node
-    bool refused = false;         // Slurm tried it last, and found no room
-    bool holds_buffer = false;    // its burst buffer is staged already
-    bool stock_placement = false; // it names its nodes, or asks for a range of them or a topology
+    bool pinned = false;           // its priority is not Fathom's to change
+    bool has_one_priority = false; // for all its partitions, as under priority/basic
+    bool whole_nodes = false;      // it shares no node
+    bool refused = false;          // Slurm tried it last, and found no room
+    bool holds_buffer = false;     // its burst buffer is staged already
+    bool stock_placement = false;  // it names its nodes, or asks for a range of them or a topology
     bool may_strand = false; // it is interactive, or has constraints that may leave it no choice
 
     // Its request divides into this many equal parts, each of which must fit on one node.
@@ -147,6 +149,11 @@ struct JobView {
 
     std::uint32_t first_use = 0;
     std::uint32_t use_count = 0;
+
+    // Its `prey` if preemption takes this from it, and else 0.
+    [[nodiscard]] std::uint64_t prey_for(Kind kind) const {
+        return keeps_memory && kind == memory_kind ? 0 : prey;
+    }
 
     bool operator==(const JobView&) const = default;
 };

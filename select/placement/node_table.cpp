@@ -80,7 +80,7 @@ void NodeTable::take(const JobView& job, std::span<const Use> uses, Amount sign)
         }
         const std::size_t place = use.node * kind_count_ + use.kind;
         free_[place] -= sign * use.amount;
-        firmly_free_[place] -= job.prey == 0 ? sign * use.amount : 0;
+        firmly_free_[place] -= job.prey_for(use.kind) == 0 ? sign * use.amount : 0;
         if (use.kind == cpu_kind) {
             open_.set(use.node, firmly_free_[place] > 0);
             preemptible_cpus_ += job.prey != 0 ? sign * use.amount : 0;
@@ -105,6 +105,16 @@ void NodeTable::count(const JobView& job, std::span<const Use> uses, bool is_pen
     }
 }
 
+void NodeTable::let_lead(std::vector<std::uint32_t> ids) {
+    leading_ = std::move(ids);
+    std::ranges::sort(leading_);
+}
+
+bool NodeTable::wants_devices(std::span<const Use> request) const {
+    return std::ranges::any_of(
+        wanted_.devices(), [&](const auto& device) { return total_of(request, device.id) > 0; });
+}
+
 const Shape& NodeTable::shape_of(const JobView& job, std::span<const Use> request) const {
     Shape& shape = shape_;
     shape.partition = job.partition;
@@ -114,8 +124,9 @@ const Shape& NodeTable::shape_of(const JobView& job, std::span<const Use> reques
     // Fewer nodes to choose from would change whom a job preempts.
     shape.preempts = job.victims != 0 && preemptible_cpus_ > 0;
     shape.is_steered = has_devices() && manages(job.partition) && !job.stock_placement &&
-                       job.prey == 0 && !shape.preempts && !(has_topology_ && shape.pieces > 1);
-    shape.may_strand = !shape.is_steered || job.may_strand || is_overdue(job.id);
+                       job.prey == 0 && !shape.preempts && !has_topology_;
+    shape.may_strand = !shape.is_steered || job.may_strand || is_overdue(job.id) ||
+                       std::ranges::binary_search(leading_, job.id);
     shape.each.clear();
     for (const Use& use : request) {
         if (use.kind < kind_count_ && is_judged_[use.kind]) {
@@ -196,6 +207,12 @@ bool NodeTable::has_room_for(const JobView& job, std::span<const Use> request) {
     });
     known->second = has_enough || (stranding.all >= missing && may_strand(shape, stranding));
     return known->second;
+}
+
+Amount NodeTable::open_nodes(std::uint32_t partition, Amount most) const {
+    Amount count = 0;
+    usable_[partition].any_shared(open_, [&](NodeIndex) { return ++count >= most; });
+    return count;
 }
 
 std::vector<std::vector<NodeIndex>>

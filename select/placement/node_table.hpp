@@ -42,11 +42,18 @@ public:
         return std::ranges::count(overdue_, job_id) > 0;
     }
 
+    // Nor are these kept off any: a job that wants devices must yield to them.
+    void let_lead(std::vector<std::uint32_t> ids);
+    [[nodiscard]] bool wants_devices(std::span<const Use> request) const;
+
     // It holds until the next call.
     const Shape& shape_of(const JobView& job, std::span<const Use> request) const;
 
     // Whether enough nodes could take the job now. Jobs of one shape are judged once.
     bool has_room_for(const JobView& job, std::span<const Use> request);
+
+    // How many of the partition's nodes have a CPU to give, up to `most`.
+    [[nodiscard]] Amount open_nodes(std::uint32_t partition, Amount most) const;
 
     // The sets of nodes to offer the stock plugin in turn, each wider than the last. For a
     // reservation there is one, without the busy nodes whose devices the job would keep idle.
@@ -108,6 +115,7 @@ private:
     Amount awaiting_devices_ = 0; // pending jobs
     Amount preemptible_cpus_ = 0;
     std::vector<std::uint32_t> overdue_;
+    std::vector<std::uint32_t> leading_; // ascending
     std::map<Shape, bool> room_;
     mutable Shape shape_;
     mutable select::Demand need_;

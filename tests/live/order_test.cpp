@@ -143,6 +143,27 @@ TEST_CASE("no component of a heterogeneous job is lifted past a job that is ahea
     CHECK(cluster.queue() == Ids{2, 3, 1});
 }
 
+TEST_CASE("each component of a heterogeneous job has a place of its own") {
+    Cluster cluster;
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 60).het_id = 1;
+    cluster.submit(2, 4, 60).het_id = 1;
+    cluster.submit(3, 4, 5).priority = 900;
+    auto& jobs = cluster.view.pending.jobs;
+    SECTION("so nice on one moves neither forward") {
+        jobs[1].standing.parts[live::Standing::nice] = -1;
+        CHECK(cluster.queue() == Ids{3, 1, 2});
+    }
+    SECTION("and one that Slurm ranks lower is not carried past a job that is ahead of it") {
+        jobs[1].priority = 800;
+        jobs[2].standing.parts[live::Standing::qos] = 1;
+        jobs[2].limit = 3h;
+        cluster.submit(4, 4, 600).priority = 1100;
+        const Ids queue = cluster.queue();
+        CHECK(std::ranges::find(queue, 3) < std::ranges::find(queue, 2));
+    }
+}
+
 TEST_CASE("a job that asks for a range of nodes is planned with as many as it would get") {
     const std::uint32_t most = GENERATE(2, 3, 100);
     Cluster cluster;
@@ -152,6 +173,16 @@ TEST_CASE("a job that asks for a range of nodes is planned with as many as it wo
     cluster.queue();
     CHECK(cluster.planned(1).intent == live::Intent::start);
     CHECK((cluster.planned(2).intent == live::Intent::start) == (most == 2));
+}
+
+TEST_CASE("a range grows to no more nodes than have room") {
+    Cluster cluster;
+    cluster.run(100, {0});
+    cluster.submit(1, 1, 5).most_nodes = 100;
+    cluster.submit(2, 9, 60);
+    cluster.queue();
+    CHECK(cluster.planned(1).intent == live::Intent::start);
+    CHECK(cluster.planned(2).intent == live::Intent::start);
 }
 
 TEST_CASE("nice moves no job forward") {
@@ -202,6 +233,28 @@ TEST_CASE("jobs that share only a license keep the order that the site has given
     favoured.standing.parts[live::Standing::qos] = 1;
     submit(3, 1, 5);
     CHECK(cluster.queue() == Ids{2, 1, 3});
+}
+
+TEST_CASE("a priority that serves two partitions passes no job that is ahead in either") {
+    Cluster cluster;
+    cluster.view.machine.partitions.front().nodes.clear();
+    cluster.run(100, {0, 1, 2, 3});
+    cluster.submit(1, 4, 600).partition = 1;
+    cluster.submit(2, 4, 500).partition = 2;
+    for (const std::uint32_t partition : {1, 2}) {
+        live::JobView& job = cluster.submit(3, 4, 5);
+        job.partition = partition;
+        job.has_one_priority = true;
+    }
+    CHECK(cluster.queue().front() == 3);
+    SECTION("by a factor") {
+        cluster.view.pending.jobs[1].standing.parts[live::Standing::nice] = 1;
+    }
+    SECTION("by being left as it is") {
+        cluster.view.machine.partitions[2].managed = false;
+    }
+    const Ids queue = cluster.queue();
+    CHECK(std::ranges::find(queue, 2) < std::ranges::find(queue, 3));
 }
 
 TEST_CASE("a start from a lower tier stays behind the blocked job of a higher one") {
@@ -263,6 +316,23 @@ TEST_CASE("a heterogeneous job needs room for all its components") {
     cluster.submit(3, 6, 5).het_id = 2;
     CHECK(cluster.queue() == Ids{2, 3, 1});
     CHECK(cluster.planned(2).intent == live::Intent::wait);
+}
+
+TEST_CASE("the memory of a job that would only be suspended is not free for its preemptor") {
+    const bool is_suspended = GENERATE(false, true);
+    Cluster cluster;
+    cluster.view.machine.capacities.push_back({live::memory_kind, 0, 4000});
+    live::JobView& victim = cluster.run(100, {0});
+    cluster.view.running.uses.push_back({live::memory_kind, 0, 3000});
+    ++victim.use_count;
+    victim.prey = 1;
+    victim.keeps_memory = is_suspended;
+    live::JobView& job = cluster.submit(1, 4, 5);
+    cluster.view.pending.uses.push_back({live::memory_kind, live::no_node, 3000});
+    ++job.use_count;
+    job.victims = 1;
+    cluster.queue();
+    CHECK((cluster.planned(1).intent == live::Intent::start) == !is_suspended);
 }
 
 TEST_CASE("a job that Slurm refused gives way until another has ended") {
