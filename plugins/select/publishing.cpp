@@ -15,6 +15,11 @@ void Publishing::publish(live::Plan plan) {
     const auto setup = shared_.setup.load();
     plan.slurm_release = slurm::release();
     plan.private_jobs = setup->slurm.private_jobs;
+    if (setup->slurm.private_usage) {
+        for (live::PlannedJob& job : plan.jobs) {
+            job.share_used.reset();
+        }
+    }
     complaint_.unless(live::spool_plan(setup->settings, plan));
 }
 

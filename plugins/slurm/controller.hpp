@@ -30,7 +30,8 @@ private:
 struct Configuration {
     std::string scheduler_parameters;
     Path state_folder;
-    bool private_jobs = false; // PrivateData=jobs
+    bool private_jobs = false;  // PrivateData=jobs
+    bool private_usage = false; // PrivateData=usage
 };
 
 // Needs a lock.

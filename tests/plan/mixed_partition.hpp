@@ -29,7 +29,8 @@ inline Workload mixed_partition(std::uint64_t seed, std::size_t jobs) {
         const Seconds runtime(600 + random() % 13'200);
         arrival += Seconds(random() % 420);
         const Job job{id, arrival, std::chrono::hours(4), demands[user], user};
-        workload.jobs.push_back({job, runtime, std::to_string(id), 1});
+        workload.jobs.push_back(
+            {.job = job, .runtime = runtime, .name = std::to_string(id), .nodes = 1});
     }
     return workload;
 }

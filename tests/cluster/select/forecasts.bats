@@ -63,6 +63,8 @@ follow() {
     prints "3|2|within" told "$long" Rank,StockRank,Standing
     overdue=$(($(told "$long" Overdue) - $(date +%s)))
     ((overdue > 86000 && overdue <= 86400))
+    reconfigure_with PrivateData=usage
+    eventually 30 prints "3||" told "$long" Rank,Standing,ShareUsed
 }
 
 @test "a job at a limit is expected by the end of the job that holds it back" {
