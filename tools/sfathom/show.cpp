@@ -116,9 +116,8 @@ Result<JobRecord> find_record(const Store& store, const JobPattern& pattern,
 }
 
 // Of the part of the job that is first in the queue.
-std::vector<Topic> prospects_of(const Store& store, const JobPattern& pattern,
+std::vector<Topic> prospects_of(const Result<live::Plan>& plan, const JobPattern& pattern,
                                 const JobFacts& shown) {
-    const auto plan = queue::current_plan(store);
     if (!plan) {
         return {{"Why", {fmt::format("Only squeue can tell, since {}.", plan.error().message)}}};
     }
@@ -129,7 +128,7 @@ std::vector<Topic> prospects_of(const Store& store, const JobPattern& pattern,
     if (job == plan->jobs.end()) {
         return {{"Why", {"The plan does not have it yet; ask again in some seconds."}}};
     }
-    std::vector<Topic> topics = queue::prospects_of(*job, *plan);
+    std::vector<Topic> topics = queue::prospects_of(*job, shown, *plan);
     if (job->id != shown.key.job_id || shown.start) {
         topics.insert(topics.begin(), Topic{"Pending", {job->caption.label}});
     }
@@ -140,10 +139,6 @@ Status write_page(const Path& path, const std::string& page) {
     if (path == "-") {
         fmt::print("{}", page);
         return {};
-    }
-    // Root read the store as the service account, but the page is the caller's.
-    if (::seteuid(::getuid()) != 0 || ::setegid(::getgid()) != 0) {
-        return fail_errno("cannot write {}", path.native());
     }
     return open_file(path, O_CREAT | O_WRONLY | O_TRUNC, 0666)
         .and_then([&](const Descriptor& file) { return write_all(file, page, path); });
@@ -164,8 +159,15 @@ Result<int> run(const Arguments& arguments) {
         return failure_of(record);
     }
     Story story = story_of(*record, pattern.step_id);
-    if (is_waiting && !arguments.has("json")) {
-        std::ranges::move(prospects_of(site->store, pattern, record->facts),
+    const auto plan = is_waiting && !arguments.has("json")
+                          ? std::optional(queue::current_plan(site->store))
+                          : std::nullopt;
+    // Root read the store as the service account, but asks Slurm and writes the page as itself.
+    if (::seteuid(::getuid()) != 0 || ::setegid(::getgid()) != 0) {
+        return fail_errno("cannot become the caller again");
+    }
+    if (plan) {
+        std::ranges::move(prospects_of(*plan, pattern, record->facts),
                           std::back_inserter(story.closing));
     }
     if (const auto path = arguments.value("html")) {

@@ -10,8 +10,17 @@ setup() {
 # reads_as_released JOB NAME [FILTER]
 reads_as_released() {
     local filter=".job | select(.facts.name == \"$2\") | ${3:-.}"
-    diff <(jq --sort-keys "$filter" "$FATHOM_CLUSTER/records.jsonl") \
-        <(as_user user1 sfathom show "$1" --json | jq --sort-keys "$filter")
+    local released
+    released=$(jq "$filter" "$FATHOM_CLUSTER/records.jsonl")
+    # Later releases add keys.
+    as_user user1 sfathom show "$1" --json | jq --argjson released "$released" "$filter"' |
+        def keys_of($old):
+            if type == "object" and ($old | type) == "object"
+            then with_entries(.key as $key | select($old | has($key)) | .value |= keys_of($old[$key]))
+            elif type == "array" and ($old | type) == "array"
+            then [to_entries[] | .key as $index | .value | keys_of($old[$index])]
+            else . end;
+        keys_of($released)' --sort-keys | diff <(jq --sort-keys . <<<"$released") -
 }
 
 @test "stored records are whole for their user, before and after the index is closed" {

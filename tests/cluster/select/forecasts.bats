@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What users are told of pending jobs, under fair share and QOS, and that the advice works.
-# cluster: --no-boards --accounting --memory 4000 --conf AccountingStorageEnforce=limits,qos
+# cluster: --no-boards --accounting --memory 4000 --conf AccountingStorageEnforce=limits,qos --conf JobAcctGatherType=jobacct_gather/linux
 # shellcheck source=tests/cluster/select/queue.bash
 source "$BATS_TEST_DIRNAME/queue.bash"
 
@@ -105,6 +105,33 @@ follow() {
     barred=$(for_user user2 job barred --time=1 --partition=left --mem=4000)
     eventually 60 says user2 "$barred" Partition=main
     run ! says user2 "$barred" Partition=right
+}
+
+@test "less memory is advised only if like jobs have needed less" {
+    # holding NAME MINUTES MIB
+    holding() {
+        submit --uid=user2 --gid=user2 --job-name="$1" --time="$2" --mem=400 --acctg-freq=task=1 \
+            --output=/dev/null --wrap="python3 -c 'import time; held = b\"x\" * ($3 << 20); time.sleep(3)'"
+    }
+    is_measured() {
+        sacct -nP -j "$1.batch" -o MaxRSS | grep '[1-9]'
+    }
+    earlier=("$(holding hungry 11 260)" "$(holding frugal 12 20)")
+    for id in "${earlier[@]}"; do eventually 60 is_measured "$id"; done
+    await_empty_queue
+    occupy --partition=left --mem=3650 --time=10-0
+    by_name=$(for_user user2 job hungry --time=13 --partition=left --mem=400)
+    eventually 60 says user2 "$by_name" Partition=main
+    run ! says user2 "$by_name" MinMemory
+    scancel "$by_name"
+    by_size=$(for_user user2 job other --time=11 --partition=left --mem=400)
+    eventually 60 says user2 "$by_size" Partition=main
+    run ! says user2 "$by_size" MinMemory
+    scancel "$by_size"
+    frugal=$(for_user user2 job frugal --time=13 --partition=left --mem=400)
+    eventually 60 says user2 "$frugal" "Your 1 job like it needed at most"
+    follow user2 "$frugal" MinMemoryNode=300
+    await_starts frugal
 }
 
 @test "fewer nodes are advised once like jobs have ended, and a passed job's record counts" {

@@ -5,6 +5,7 @@
 #include "select/text/table.hpp"
 
 #include <algorithm>
+#include <random>
 
 namespace fathom::snapshot {
 
@@ -82,6 +83,27 @@ void for_each_row(std::string_view table, char separator,
         }
         take(record);
     }
+}
+
+// sacct escapes nothing, so each field ends in a mark that no user can have put in a job's name.
+Status for_each_sacct_row(std::vector<std::string> options,
+                          std::span<const std::string_view> columns,
+                          const std::function<void(const Record&)>& take) {
+    const std::string mark = fmt::format("\x1f{:08x}", std::random_device()());
+    options.insert(options.begin(),
+                   {"sacct", "-Dnp", "--local", "--noconvert", "--delimiter=" + mark, "-o",
+                    fmt::format("{}", fmt::join(columns, ","))});
+    return ask(std::move(options)).map([&](std::string_view rest) {
+        Record row;
+        for (std::size_t end = 0; (end = rest.find(mark)) != std::string_view::npos;) {
+            row.pairs.emplace_back(columns[row.pairs.size()], trim(rest.substr(0, end)));
+            rest.remove_prefix(end + mark.size());
+            if (row.pairs.size() == columns.size()) {
+                take(row);
+                row.pairs.clear();
+            }
+        }
+    });
 }
 
 void add_row(std::string& table, std::span<const std::string_view> cells) {

@@ -45,6 +45,11 @@ std::vector<Record> records_in(std::string_view text, std::string_view first_key
 void for_each_row(std::string_view table, char separator,
                   const std::function<void(const Record&)>& take);
 
+// Of each run of the jobs that the options choose, and of each of its steps.
+Status for_each_sacct_row(std::vector<std::string> options,
+                          std::span<const std::string_view> columns,
+                          const std::function<void(const Record&)>& take);
+
 // Adds a row with tabs. What could tear it, or pass for a spreadsheet's formula, becomes "_".
 void add_row(std::string& table, std::span<const std::string_view> cells);
 

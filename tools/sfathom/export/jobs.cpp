@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <random>
 
 namespace fathom::snapshot {
 namespace {
@@ -20,28 +19,13 @@ constexpr std::array<std::string_view, 15> job_columns{
 constexpr std::chrono::days longest_query{7};
 constexpr int most_queries = 200;
 
-// sacct escapes nothing, so each field ends in a mark that no user can have put in a job's name.
 Status for_each_job(Timestamp from, Timestamp until,
                     const std::function<void(const Record&)>& take) {
-    const std::string mark = fmt::format("\x1f{:08x}", std::random_device()());
-    const auto answer = ask({"sacct", "-aDXnp", "--local", "--noconvert", "--delimiter=" + mark,
-                             "-S", spelled(from), "-E", spelled(until), "-o",
-                             fmt::format("{}", fmt::join(job_columns, ","))});
-    if (!answer) {
-        return fail("{}: see the log of slurmdbd, or ask for less with -S and -E",
-                    answer.error().message);
-    }
-    Record job;
-    std::string_view rest = *answer;
-    for (std::size_t end = 0; (end = rest.find(mark)) != std::string_view::npos;) {
-        job.pairs.emplace_back(job_columns.at(job.pairs.size()), trim(rest.substr(0, end)));
-        rest.remove_prefix(end + mark.size());
-        if (job.pairs.size() == job_columns.size()) {
-            take(job);
-            job.pairs.clear();
-        }
-    }
-    return {};
+    return for_each_sacct_row({"-aX", "-S", spelled(from), "-E", spelled(until)}, job_columns, take)
+        .map_error([](const Error& error) {
+            return Error{error.message +
+                         ": see the log of slurmdbd, or ask for less with -S and -E"};
+        });
 }
 
 void add_job(const Survey& survey, const Record& job, std::string& table) {

@@ -72,7 +72,7 @@ constexpr QueueField queue_fields[] = {
      [](Job job, Plan) { return job.is_eligible() ? Value(job.runtime) : Value(); }},
     {"Why", -100, "What it waits for",
      [](Job job, Plan plan) { return Value(short_reason(job, plan)); }},
-    {"Advice", -100, "The command that would start it soonest",
+    {"Advice", -100, "The command that would start it soonest; only show advises on memory",
      [](Job job, Plan) {
          const auto advice = timely_advice(job);
          return advice.empty() ? Value() : Value(command_for(job, advice.front()));

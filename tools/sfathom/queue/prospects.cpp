@@ -146,20 +146,40 @@ std::vector<std::string> start_story(const PlannedJob& job) {
     return {text};
 }
 
-std::string advice_story(const live::Advice& advice) {
+bool is_of_memory(const live::Advice& advice) {
+    return advice.change == Change::memory || advice.change == Change::memory_per_cpu;
+}
+
+std::uint64_t bytes_of(const live::Advice& advice) {
+    return static_cast<std::uint64_t>(advice.amount) << 20U;
+}
+
+std::uint64_t needed_for(const live::Advice& advice, const MemoryNeeds& needs) {
+    return advice.change == Change::memory ? needs.each_node : needs.each_cpu;
+}
+
+// With a quarter to spare. Like jobs that the planner knows and sacct does not are hidden or
+// purged.
+bool is_enough(const live::Advice& advice, const std::optional<MemoryNeeds>& needs) {
+    return needs && (needs->ended > 0 || advice.like_jobs == 0) &&
+           bytes_of(advice) >= needed_for(advice, *needs) * 5 / 4;
+}
+
+std::string likes_story(std::uint32_t ended, const std::string& most) {
+    return ended > 0
+               ? fmt::format("Your {} like it needed at most {}.", counted(ended, "job"), most)
+               : "None of your jobs like it has ended yet, so be sure that this is enough.";
+}
+
+std::string advice_story(const live::Advice& advice, const MemoryNeeds& needs) {
     const std::string gain = fmt::format("would start it about {} sooner.", roughly(advice.gain));
-    const std::string likes =
-        advice.like_jobs > 0
-            ? fmt::format("Your {} like it needed at most {}.", counted(advice.like_jobs, "job"),
-                          format_span(advice.longest_like))
-            : "None of your jobs like it has ended yet, so be sure that this is enough.";
     switch (advice.change) {
     case Change::limit:
         return fmt::format("A time limit of {}{} {} {} You cannot raise it again.",
                            format_span(Seconds(advice.amount)),
                            advice.until ? fmt::format(", set by {},", format_time(*advice.until))
                                         : "",
-                           gain, likes);
+                           gain, likes_story(advice.like_jobs, format_span(advice.longest_like)));
     case Change::nodes:
         return fmt::format("Running on {} {} It would run longer, but within its limit. Its script "
                            "must not count on the old number.",
@@ -168,10 +188,9 @@ std::string advice_story(const live::Advice& advice) {
         return fmt::format("The partition {} {}", split_once(advice.setting, '=').second, gain);
     default:
         return fmt::format(
-            "{} of memory for each {} {} Fathom does not know what your jobs use: see sacct -o "
-            "MaxRSS first.",
-            report::text_of(report::Bytes{static_cast<std::uint64_t>(advice.amount) << 20U}),
-            advice.change == Change::memory ? "node" : "CPU", gain);
+            "{} of memory for each {} {} {}", report::text_of(report::Bytes{bytes_of(advice)}),
+            advice.change == Change::memory ? "node" : "CPU", gain,
+            likes_story(needs.ended, report::text_of(report::Bytes{needed_for(advice, needs)})));
     }
 }
 
@@ -202,11 +221,13 @@ std::string short_reason(const PlannedJob& job, const live::Plan& plan) {
                        job.intent == live::Intent::reserve ? ", with a reservation" : "");
 }
 
-std::vector<live::Advice> timely_advice(const PlannedJob& job) {
+std::vector<live::Advice> timely_advice(const PlannedJob& job,
+                                        const std::optional<MemoryNeeds>& needs) {
     std::vector<live::Advice> timely;
     const Seconds left = job.expectation.start.value_or(Timestamp()) - now();
     for (const live::Advice& advice : job.expectation.advice) {
-        if (left >= 1min && advice.until.value_or(Timestamp::max()) > now()) {
+        if (left >= 1min && advice.until.value_or(Timestamp::max()) > now() &&
+            (!is_of_memory(advice) || is_enough(advice, needs))) {
             timely.emplace_back(advice).gain = std::min(advice.gain, left);
         }
     }
@@ -221,12 +242,17 @@ std::string command_for(const PlannedJob& job, const live::Advice& advice) {
                        throttle.empty() ? "" : "]", advice.setting);
 }
 
-std::vector<report::Topic> prospects_of(const PlannedJob& job, const live::Plan& plan) {
+std::vector<report::Topic> prospects_of(const PlannedJob& job, const JobFacts& facts,
+                                        const live::Plan& plan) {
     std::vector<report::Topic> topics{{"Why", {hindrance(job, plan) + place_in_queue(job, plan)}},
                                       {"Start", start_story(job)}};
     report::Topic sooner{"Sooner"};
-    for (const live::Advice& advice : timely_advice(job)) {
-        sooner.paragraphs.push_back(advice_story(advice));
+    std::optional<MemoryNeeds> needs;
+    if (std::ranges::any_of(job.expectation.advice, is_of_memory)) {
+        memory_needs_of_likes(facts).map([&](const MemoryNeeds& known) { needs = known; });
+    }
+    for (const live::Advice& advice : timely_advice(job, needs)) {
+        sooner.paragraphs.push_back(advice_story(advice, needs.value_or(MemoryNeeds())));
         sooner.commands.push_back(command_for(job, advice));
     }
     if (sooner.paragraphs.empty() && job.rank > 0 && job.expectation.start > now() + 5min) {
