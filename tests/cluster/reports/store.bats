@@ -21,10 +21,13 @@ setup() {
 
 @test "a heterogeneous step in one job has one report, and fails with any component" {
     job=$(submit -N2 -n2 --variance -o /dev/null \
-        --wrap "srun --mpi=pmix -n1 $solver 0.5 : -n1 $solver 0.5; srun -n1 true : -n1 sh -c 'exit 3'")
-    eventually 60 prints "FAILED|3:0|2" sfathom -DnP -j "$job.1" -o State,ExitCode,NTasks
-    eventually 60 prints true has_all_profiles "$job" 1
-    [[ $(sfathom show "$job" --json | jq '.job.steps[1].variance.ranks') == 2 ]]
+        --wrap "srun -n1 true : -n1 sh -c 'exit 3'; srun --mpi=pmix -n1 $solver 0.5 : -n1 $solver 0.5")
+    eventually 60 prints "FAILED|3:0|2" sfathom -DnP -j "$job.0" -o State,ExitCode,NTasks
+    eventually 60 prints "COMPLETED|2" sfathom -DnP -j "$job.1" -o State,NTasks
+    # Slurm's PMIx plugin keeps one thread handle for all components, so this srun may never exit.
+    scancel --quiet "$job"
+    eventually 60 prints true has_all_profiles "$job" 2
+    [[ $(sfathom show "$job" --json | jq '.job.steps[2].variance.ranks') == 2 ]]
 }
 
 @test "the summary follows --variance on an srun of the script, and nothing else" {
