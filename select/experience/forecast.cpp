@@ -90,10 +90,11 @@ Seconds Forecast::quantile(double part, Seconds elapsed, Seconds limit) const {
     }
     double left = part * std::reduce(chances.begin(), chances.end());
     double seconds = std::lerp(least, most, part);
-    for (std::size_t bin = 0; bin < runtime_bins && left >= 0; left -= chances[bin++]) {
+    for (std::size_t bin = 0; bin < runtime_bins && left >= 0; ++bin) {
         if (left < chances[bin]) {
             seconds = std::lerp(ranges[bin].first, ranges[bin].second, left / chances[bin]);
         }
+        left -= chances[bin];
     }
     return std::min(std::max(Seconds(std::llround(seconds)), elapsed + Seconds(1)), limit);
 }

@@ -189,6 +189,7 @@ Plan Planner::explain(const View& view, Waits& waits) {
     plan.resources = planned_resources(pools, model_.snapshot(view.now), wanted);
 
     std::vector<std::uint32_t> domains;
+    domains.reserve(view.machine.partitions.size());
     for (std::uint32_t partition = 0; partition < view.machine.partitions.size(); ++partition) {
         domains.push_back(pools.domain_of(partition));
     }

@@ -217,12 +217,9 @@ int main(int count, char** words) {
         test::fill_showcase(store);
     } else {
         const std::map<std::string_view, void (*)(const Store&, std::uint32_t)> fills{
-            {"history", test::fill_history},
-            {"forecasts", test::fill_forecasts},
-            {"wide", test::fill_wide},
-            {"sweep", test::fill_sweep},
-            {"array", test::fill_array},
-            {"crowd", test::fill_crowd}};
+            {"history", test::fill_history}, {"forecasts", test::fill_forecasts},
+            {"wide", test::fill_wide},       {"sweep", test::fill_sweep},
+            {"array", test::fill_array},     {"crowd", test::fill_crowd}};
         const auto fill = fills.at(operands[1]);
         fill(store, parse_number<std::uint32_t>(operands.at(2)).value());
     }

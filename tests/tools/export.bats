@@ -59,7 +59,7 @@ job() {
 
 # More than the machine can take at times, though the record says that nobody waited.
 busy_days() {
-    awk -v OFS='\t' -v begin=$begin 'BEGIN {
+    awk -v OFS='\t' -v begin="$begin" 'BEGIN {
         split("azq zqb zqc", accounts, " "); split("zqsolve|x =zqfit 7 zq\"mesh", names, " ")
         for (id = 1; id <= 500; id++) {
             user = id * id % 7 % 3; at = begin - 40000 + id * 1000 - id % 25 * 990; gpu = id % 9 == 0
@@ -79,7 +79,7 @@ refuses() {
 }
 
 start_in() {
-    awk -F, -v job="$2" -v begin=$begin '$1 == job { print $2 - begin }' "$1"
+    awk -F, -v job="$2" -v begin="$begin" '$1 == job { print $2 - begin }' "$1"
 }
 
 @test "jobs that ran at the start hold their nodes, and those that waited keep their age" {

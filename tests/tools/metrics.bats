@@ -9,16 +9,16 @@ setup() {
     "$FATHOM_BUILD/tests/reports-fill" store forecasts 6
 }
 
-# has SAMPLE...: each is a whole line of the file metrics.
+# has SAMPLE...: each is a whole line of the file scraped.
 has() {
     for sample; do
-        grep -qxF "fathom_$sample" metrics || { echo "no $sample in" && cat metrics && return 1; }
+        grep -qxF "fathom_$sample" scraped || { echo "no $sample in" && cat scraped && return 1; }
     done
 }
 
 @test "waits and the errors of forecasts are histograms that promtool accepts" {
-    sfathom metrics -S 2026-03-02 >metrics
-    promtool check metrics <metrics
+    sfathom metrics -S 2026-03-02 >scraped
+    promtool check metrics <scraped
     has 'job_wait_seconds_bucket{partition="de\"bug",le="60"} 1' \
         'job_wait_seconds_bucket{partition="main",le="'{'60"} 0','300"} 4','+Inf"} 5'} \
         'job_wait_seconds_'{'sum{partition="main"} 1200','count{partition="main"} 5'} \
@@ -28,18 +28,18 @@ has() {
 }
 
 @test "a wait counts at the start and a forecast at the end, and both begin again at midnight UTC" {
-    sfathom metrics -S 2026-03-02T12:05 >metrics
+    sfathom metrics -S 2026-03-02T12:05 >scraped
     has 'job_wait_seconds_count{partition="main"} 2' 'runtime_forecast_ratio_count 6'
-    TZ=JST-9 faketime '2026-03-03 08:59' sfathom metrics >metrics
+    TZ=JST-9 faketime '2026-03-03 08:59' sfathom metrics >scraped
     has 'job_wait_seconds_count{partition="main"} 5'
-    TZ=JST-9 faketime '2026-03-03 09:01' sfathom metrics >metrics
+    TZ=JST-9 faketime '2026-03-03 09:01' sfathom metrics >scraped
     has 'job_wait_seconds_count{partition="main"} 0' 'runtime_forecast_ratio_count 0'
 }
 
 @test "without its store it still prints, and says that records are broken" {
     echo "PluginDir=$FATHOM_BUILD/lib/fathom" >>slurm.conf
     mv store gone && touch store
-    PATH=$FATHOM_BUILD/bin "$FATHOM_BUILD/bin/sfathom" metrics >metrics
+    PATH=$FATHOM_BUILD/bin "$FATHOM_BUILD/bin/sfathom" metrics >scraped
     has 'planner_up 0' 'check_findings{topic="records",verdict="broken"} 1'
 }
 

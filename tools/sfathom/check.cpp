@@ -29,7 +29,8 @@ std::vector<Finding> check_settings(const Site& site) {
     const ParsedSettings parsed = settings_in(site.conf);
     std::vector<Finding> findings;
     const auto add = [&](Verdict verdict, const std::string& message) {
-        findings.push_back({verdict, message, "Change " + site.conf.line_of("SchedulerParameters")->place});
+        findings.push_back(
+            {verdict, message, "Change " + site.conf.line_of("SchedulerParameters")->place});
     };
     for (const std::string& problem : parsed.problems) {
         add(Verdict::broken, problem);

@@ -24,16 +24,17 @@ constexpr Flag flags[] = {
 
 void add_findings(Exposition& out, const Site& site) {
     run_checks(site, [&](std::string_view topic, std::span<const Finding> findings) {
-        for (const auto& [verdict, name] : {std::pair(Verdict::unused, "unused"), std::pair(Verdict::warning, "warning"),
-                                            std::pair(Verdict::broken, "broken")}) {
+        for (const auto& [verdict, name] :
+             {std::pair(Verdict::unused, "unused"), std::pair(Verdict::warning, "warning"),
+              std::pair(Verdict::broken, "broken")}) {
             out.add("check_findings", "What sfathom check finds on this host.",
                     static_cast<double>(std::ranges::count(findings, verdict, &Finding::verdict)),
                     label("topic", topic) + "," + label("verdict", name));
         }
     });
     for (const Mode mode : {Mode::off, Mode::advise, Mode::on}) {
-        out.add("configured_mode", "The mode that this host's slurm.conf gives.", mode == site.settings.mode,
-                label("mode", name_of(mode)));
+        out.add("configured_mode", "The mode that this host's slurm.conf gives.",
+                mode == site.settings.mode, label("mode", name_of(mode)));
     }
 }
 
@@ -41,37 +42,38 @@ void add_queue(Exposition& out, const Result<live::Plan>& plan) {
     const bool is_heard = plan && plan->is_current(now()) && !plan->has_stopped;
     const bool is_up = is_heard && plan->problem.empty();
     out.add("planner_up",
-               "Whether the planner in slurmctld has been heard from lately, with no problem.",
-               is_up);
+            "Whether the planner in slurmctld has been heard from lately, with no problem.", is_up);
     if (!is_heard) {
         return;
     }
     for (const Mode mode : {Mode::off, Mode::advise, Mode::on}) {
         out.add("planner_mode", "The mode in effect, which is off while there is a problem.",
-                   name_of(mode) == (is_up ? plan->mode : "off"), label("mode", name_of(mode)));
+                name_of(mode) == (is_up ? plan->mode : "off"), label("mode", name_of(mode)));
     }
     for (const auto& [state, count] :
          {std::pair("pending", plan->pending), std::pair("eligible", plan->eligible),
           std::pair("running", plan->running)}) {
         out.add("queue_jobs", "Jobs and array tasks. The eligible are among the pending.", count,
-                   label("state", state));
+                label("state", state));
     }
-    out.add("planner_lifted_jobs", "Pending jobs whose priority the planner has raised.", plan->lifted);
-    out.add("planner_lifted_starts_total", "Jobs that started with such a lift.", plan->lifted_starts);
+    out.add("planner_lifted_jobs", "Pending jobs whose priority the planner has raised.",
+            plan->lifted);
+    out.add("planner_lifted_starts_total", "Jobs that started with such a lift.",
+            plan->lifted_starts);
     out.add("planner_locked_seconds", "How long the last pass held slurmctld's locks.",
-               RealSeconds(plan->locks_held).count());
+            RealSeconds(plan->locks_held).count());
     out.add("planner_decision_seconds", "How long the last pass took to decide.",
-               RealSeconds(plan->decision_time).count());
+            RealSeconds(plan->decision_time).count());
     for (const live::PlannedResource& resource : plan->resources) {
         const auto labels =
             label("resource", resource.name) + "," + label("partition", resource.partition);
         out.add("resource_capacity", "How much of the resource there is.", resource.capacity,
-                   labels);
+                labels);
         out.add("resource_free", "How much of the resource is free.", resource.free, labels);
         out.add("resource_wanted", "How much of the resource the eligible jobs ask for.",
-                   resource.wanted, labels);
+                resource.wanted, labels);
         out.add("resource_weight", "The resource's part of all running and queued work.",
-                   resource.weight, labels);
+                resource.weight, labels);
     }
 }
 
@@ -97,18 +99,17 @@ Status add_jobs(Exposition& out, const Store& store, const Selection& selection,
     out.add("variance_observed_seconds", "Their ranks' time.", observed.count());
     for (const auto& [cause, lost] : lost_by_cause) {
         out.add("variance_lost_seconds", "Their ranks' lost time, by each step's main cause.",
-                   lost.count(), label("cause", cause));
+                lost.count(), label("cause", cause));
     }
     for (const auto* entry : nodes.by_name()) {
         const auto& [name, node] = *entry;
         const std::string labels = label("node", name);
-        out.add("node_observed_seconds",
-                   "The whole time of the profiled jobs that used the node.", node.observed.count(),
-                   labels);
+        out.add("node_observed_seconds", "The whole time of the profiled jobs that used the node.",
+                node.observed.count(), labels);
         out.add("node_lost_seconds", "The lost time that is charged to the node.",
-                   node.lost.count(), labels);
+                node.lost.count(), labels);
         out.add("node_suspect", "Whether several jobs and users found the node slow.",
-                   node.is_suspect(), labels);
+                node.is_suspect(), labels);
     }
     return read;
 }
@@ -117,7 +118,7 @@ void add_boards(Exposition& out, const Store& store) {
     for (const vfpga::BoardState& state : vfpga::read_board_states(store.top())) {
         const auto labels = label("node", state.node) + "," + label("board", state.board.name);
         out.add("board_up", "Whether the board is sound and its node has reported lately.",
-                   state.fault.empty() && !state.is_stale(), labels);
+                state.fault.empty() && !state.is_stale(), labels);
         if (state.is_stale()) {
             continue;
         }
@@ -129,7 +130,7 @@ void add_boards(Exposition& out, const Store& store) {
         out.add("board_slots_used", "The slots that jobs hold.", state.slots_in_use(), labels);
         out.add("board_tenants", "The jobs on the board.", state.tenants.size(), labels);
         out.add("board_busy_ratio", "The sum of each tenant's busy part of its stay.", busy,
-                   labels);
+                labels);
         if (state.watts) {
             out.add("board_power_watts", "The board's power draw.", *state.watts, labels);
         }
@@ -144,12 +145,15 @@ Result<int> run(const Arguments& arguments) {
     }
     const Timestamp present = now();
     Exposition out;
-    out.add("metrics_timestamp_seconds", "When these were taken.", RealSeconds(present.time_since_epoch()).count());
+    out.add("metrics_timestamp_seconds", "When these were taken.",
+            RealSeconds(present.time_since_epoch()).count());
     add_findings(out, *site);
 
     // A store that is lost or hangs is what the alerts are for, so the rest is printed anyway.
     const auto opened = site->store.and_then(open_site_store);
-    add_queue(out, opened.and_then([](const SiteStore& own) { return live::read_plan_summary(own.store.top()); }));
+    add_queue(out, opened.and_then([](const SiteStore& own) {
+        return live::read_plan_summary(own.store.top());
+    }));
     if (!opened) {
         warn(opened.error().message);
         out.print();
@@ -159,8 +163,9 @@ Result<int> run(const Arguments& arguments) {
         warn("only your own jobs are counted; an admin sees those of all users");
     }
     add_boards(out, opened->store);
-    const Timestamp since = arguments.has("starttime") ? selection->query.from
-                                                       : Timestamp(std::chrono::floor<std::chrono::days>(present));
+    const Timestamp since = arguments.has("starttime")
+                                ? selection->query.from
+                                : Timestamp(std::chrono::floor<std::chrono::days>(present));
     return add_jobs(out, opened->store, *selection, since).map([&] {
         out.print();
         return 0;

@@ -9,9 +9,9 @@ setup() {
 
 # shows PATTERN...: each matches a whole line of the metrics.
 shows() {
-    sfathom metrics -S now-1hour >metrics
+    sfathom metrics -S now-1hour >scraped
     for pattern; do
-        grep -qxE "fathom_$pattern" metrics || { echo "no $pattern in" && cat metrics && return 1; }
+        grep -qxE "fathom_$pattern" scraped || { echo "no $pattern in" && cat scraped && return 1; }
     done
 }
 
@@ -24,22 +24,23 @@ shows() {
     scancel "$first"
     eventually 60 shows 'planner_lifted_starts_total [1-3]' 'job_wait_seconds_count\{partition="main"\} 3' \
         'runtime_forecast_ratio_count [23]' 'planner_up 1' '(planner|configured)_mode\{mode="on"\} 1' 'board_up.* 1'
-    run -1 grep 'verdict="broken"} [^0]' metrics
-    promtool check metrics <metrics
+    run -1 grep 'verdict="broken"} [^0]' scraped
+    promtool check metrics <scraped
 }
 
 @test "each query of the dashboard, and each name in the alerts, is found in the real metrics" {
     # No job here was profiled, so those of nodes come from a store of made-up ones.
     "$FATHOM_BUILD/tests/reports-fill" store showcase
     echo "SchedulerParameters=fathom_store=$PWD/store,fathom_user=$(id -un)" >made-up.conf
-    SLURM_CONF=$PWD/made-up.conf sfathom metrics -S 2026-03-02 | grep '^fathom_node_.*"node[12]"' >>metrics
+    SLURM_CONF=$PWD/made-up.conf sfathom metrics -S 2026-03-02 | grep '^fathom_node_.*"node[12]"' >>scraped
 
     monitoring=$FATHOM_SOURCE/contrib/monitoring
-    for name in $(grep -ohE '\bfathom_\w+' "$monitoring"/* | sort -u); do
-        grep -qE "^${name}[ {]" metrics || { echo "there is no $name" && false; }
+    mapfile -t names < <(grep -ohE '\bfathom_\w+' "$monitoring"/* | sort -u)
+    for name in "${names[@]}"; do
+        grep -qE "^${name}[ {]" scraped || { echo "there is no $name" && false; }
     done
     # shellcheck disable=SC2016 # these are Grafana's variable and jq's
-    jq -n --rawfile metrics metrics --slurpfile board "$monitoring/dashboard.json" '{tests: [{
+    jq -n --rawfile metrics scraped --slurpfile board "$monitoring/dashboard.json" '{tests: [{
         interval: "1m",
         input_series: [$metrics | splits("\n") | capture("^(?<name>fathom_\\w+)(\\{(?<labels>.*)\\})? (?<value>\\S+)$") |
             {series: "\(.name){instance=\"head\",\(.labels // "")}", values: "\(.value)+0x5"}],

@@ -15,7 +15,8 @@ std::string label(std::string_view name, std::string_view value);
 class Histogram {
 public:
     // The bounds ascend, and must outlive it.
-    explicit Histogram(std::span<const double> bounds) : bounds_(bounds), counts_(bounds.size() + 1) {}
+    explicit Histogram(std::span<const double> bounds)
+        : bounds_(bounds), counts_(bounds.size() + 1) {}
 
     void observe(double value);
 
@@ -31,7 +32,8 @@ private:
 class Exposition {
 public:
     // A counter if its name ends in _total, and otherwise a gauge.
-    void add(std::string_view name, std::string_view help, double value, std::string_view labels = {});
+    void add(std::string_view name, std::string_view help, double value,
+             std::string_view labels = {});
     void add(std::string_view name, std::string_view help, const Histogram& histogram,
              std::string_view labels = {});
 

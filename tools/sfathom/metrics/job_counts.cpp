@@ -8,7 +8,7 @@ namespace fathom::metrics {
 namespace {
 
 constexpr double hour = 3600;
-constexpr double time_bounds[] = {10,       60,        300,       900,       hour,      2 * hour,
+constexpr double time_bounds[] = {10,       60,       300,       900,       hour,      2 * hour,
                                   4 * hour, 8 * hour, 24 * hour, 72 * hour, 168 * hour};
 constexpr double ratio_bounds[] = {0.1, 0.25, 0.5, 0.8, 1.25, 2, 4, 10, 100};
 
@@ -52,26 +52,31 @@ void JobCounts::add_forecasts(const JobFacts& job, const ScheduleNote& note) {
         start_errors_.observe(abs(RealSeconds(*job.start - *note.expected_start)).count());
     }
     if (note.expected_from && note.expected_by) {
-        ++starts_[job.start < note.expected_from ? "early" : (job.start > note.expected_by ? "late" : "within")];
+        ++starts_[job.start < note.expected_from
+                      ? "early"
+                      : (job.start > note.expected_by ? "late" : "within")];
     }
 }
 
 void JobCounts::expose(Exposition& exposition) const {
     for (const auto& [partition, waits] : waits_) {
-        exposition.add("job_wait_seconds", "How long the jobs that started had been eligible.", waits,
-                       label("partition", partition));
+        exposition.add("job_wait_seconds", "How long the jobs that started had been eligible.",
+                       waits, label("partition", partition));
     }
-    exposition.add("runtime_forecast_ratio", "The predicted runtime of ended jobs over the real one.",
-                   runtime_ratios_);
+    exposition.add("runtime_forecast_ratio",
+                   "The predicted runtime of ended jobs over the real one.", runtime_ratios_);
     exposition.add("start_forecast_error_seconds",
-                   "How far the start of ended jobs was from the first that was expected.", start_errors_);
+                   "How far the start of ended jobs was from the first that was expected.",
+                   start_errors_);
     for (const auto& [outcome, count] : starts_) {
-        exposition.add("start_forecasts_total", "Ended jobs, by their start against its first likely range.",
-                       count, label("outcome", outcome));
+        exposition.add("start_forecasts_total",
+                       "Ended jobs, by their start against its first likely range.", count,
+                       label("outcome", outcome));
     }
     for (const auto& [rule, count] : passes_) {
-        exposition.add("job_passes_total", "How often ended jobs had been passed by later ones, by rule.",
-                       count, label("rule", rule));
+        exposition.add("job_passes_total",
+                       "How often ended jobs had been passed by later ones, by rule.", count,
+                       label("rule", rule));
     }
 }
 

@@ -17,6 +17,7 @@ Shifts shifts_of(const Study& study) {
         }
         // Outcomes of one workload have the same groups in the same order.
         std::vector<Shift> all;
+        all.reserve((before->figures.*groups).size());
         for (std::size_t group = 0; group < (before->figures.*groups).size(); ++group) {
             all.push_back({kind, groups, &(before->figures.*groups)[group],
                            &(after->figures.*groups)[group]});
