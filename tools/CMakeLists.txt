@@ -7,7 +7,7 @@ foreach(tool sfathom fathomd)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
   add_library(${tool}_parts OBJECT ${sources})
   # The files of one of these folders compile as one unit, in half the time.
-  list(FILTER sources INCLUDE REGEX "/(sfathom/(export|metrics|queue|replay|report)|fathomd/records)/[^/]+$")
+  list(FILTER sources INCLUDE REGEX "/(sfathom/(checks|export|metrics|queue|replay|report)|fathomd/records)/[^/]+$")
   fathom_unit_per_folder(${tool}_parts ${sources})
   fathom_sanitize(${tool}_parts)
   foreach(part common record wording select variance shmem vfpga)

@@ -19,7 +19,7 @@ target_link_options(select_cons_tres PRIVATE LINKER:-z,lazy,-z,noseparate-code,-
 fathom_sources(sources .)
 fathom_sources(slurm_sources ../slurm)
 fathom_module(fathom_planner ${sources} ${slurm_sources})
-fathom_unit_per_folder(fathom_planner ${sources})
+fathom_unit_per_folder(fathom_planner ${sources} ${slurm_sources})
 add_dependencies(select_cons_tres fathom_planner)
 target_link_libraries(fathom_planner PRIVATE slurm_headers fathom_common)
 # The planner's thread may outlive Slurm's dlclose.

@@ -12,7 +12,7 @@ namespace {
 
 // Slurm itself calculates its factors once a minute at most.
 constexpr int most_read_at_each_pass = 250;
-constexpr Seconds between_readings{15};
+constexpr Seconds between_share_readings{15};
 
 } // namespace
 
@@ -87,7 +87,7 @@ bool ShareReader::read(std::vector<live::ShareView>& shares) {
     const int listed = assoc_mgr_assoc_list != nullptr ? list_count(assoc_mgr_assoc_list) : 0;
     const bool is_recent = std::exchange(listed_, listed) == listed &&
                            listed > most_read_at_each_pass &&
-                           std::chrono::abs(now() - read_) < between_readings;
+                           std::chrono::abs(now() - read_) < between_share_readings;
     read_ = is_recent ? read_ : now();
     if (shares.size() == owners_.size() &&
         (has_weight ? is_recent || Walk(*this, shares).read_all() : shares.empty())) {

@@ -48,7 +48,7 @@ std::vector<Finding> check_build(const Site&) {
     return findings;
 }
 
-const CheckRegistration registration({"build", check_build});
+const CheckRegistration build_check({"build", check_build});
 
 } // namespace
 } // namespace fathom::cli

@@ -140,7 +140,7 @@ std::vector<Finding> check_gres(const Site& site) {
     return findings;
 }
 
-const CheckRegistration registration({"gres", check_gres});
+const CheckRegistration gres_check({"gres", check_gres});
 
 } // namespace
 } // namespace fathom::cli

@@ -170,7 +170,7 @@ Findings check_records(const Site& site) {
     return findings;
 }
 
-const CheckRegistration registration({"records", check_records});
+const CheckRegistration records_check({"records", check_records});
 
 } // namespace
 } // namespace fathom::cli

@@ -249,7 +249,7 @@ std::vector<Finding> check_select(const Site& site) {
     return findings;
 }
 
-const CheckRegistration registration({"select", [](const Site& site) {
+const CheckRegistration select_check({"select", [](const Site& site) {
                                           std::vector<Finding> findings = check_select(site);
                                           check_stray_file(site, findings);
                                           return findings;

@@ -55,7 +55,7 @@ std::vector<Finding> check_shmem(const Site& site) {
     return findings;
 }
 
-const CheckRegistration registration({"shmem", check_shmem});
+const CheckRegistration shmem_check({"shmem", check_shmem});
 
 } // namespace
 } // namespace fathom::cli

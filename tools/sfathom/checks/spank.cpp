@@ -64,7 +64,7 @@ std::vector<Finding> check_spank(const Site& site) {
     return findings;
 }
 
-const CheckRegistration registration({"spank", check_spank});
+const CheckRegistration spank_check({"spank", check_spank});
 
 } // namespace
 
