@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # For contrib/cluster --setup: runs slurmctld's clock $SPEED times as fast, and adds 250 users.
 
-printf '%s\n' "LD_PRELOAD=$(echo /usr/lib/*/faketime/libfaketimeMT.so.1)" "FAKETIME=+0 x$SPEED" \
+preloads=("$FATHOM_CLUSTER/fathom/tests/fast_clock.so" /usr/lib/*/faketime/libfaketimeMT.so.1)
+printf '%s\n' "LD_PRELOAD=${preloads[*]}" "FAKETIME=+0 x$SPEED" \
     FAKETIME_FORCE_MONOTONIC_FIX=0 >"$FATHOM_CLUSTER/etc/slurmctld.env"
 for line in MessageTimeout=100 SlurmdTimeout=0 BatchStartTimeout=6000 MinJobAge=1000000 \
     SlurmctldDebug=error; do
