@@ -24,6 +24,10 @@ from *sfathom export*, the output of *sacct -P*, or a file in SWF or CSV.
 
 # EXAMPLES
 
+When should my jobs start, and what would start them sooner?
+
+	sfathom queue --me -o JobID,Start,StartBy,Why
+
 Would other weights, or a limit, do as much as Fathom?
 
 	sfathom replay --what-if PriorityWeightAge=5000 --what-if "QOS=long MaxJobsPU=4"

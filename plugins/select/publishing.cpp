@@ -20,6 +20,9 @@ void Publishing::publish(live::Plan plan) {
             job.share_used.reset();
         }
     }
+    if (setup->slurm.private_machine) {
+        plan.resources.clear();
+    }
     complaint_.unless(live::spool_plan(setup->settings, plan));
 }
 

@@ -41,7 +41,8 @@ Lock::~Lock() {
 Configuration configuration() {
     return {text_of(slurm_conf.sched_params), text_of(slurm_conf.state_save_location),
             (slurm_conf.private_data & PRIVATE_DATA_JOBS) != 0,
-            (slurm_conf.private_data & PRIVATE_DATA_USAGE) != 0};
+            (slurm_conf.private_data & PRIVATE_DATA_USAGE) != 0,
+            (slurm_conf.private_data & (PRIVATE_DATA_NODES | PRIVATE_DATA_PARTITIONS)) != 0};
 }
 
 std::string_view release() {

@@ -30,8 +30,9 @@ private:
 struct Configuration {
     std::string scheduler_parameters;
     Path state_folder;
-    bool private_jobs = false;  // PrivateData=jobs
-    bool private_usage = false; // PrivateData=usage
+    bool private_jobs = false;    // PrivateData=jobs
+    bool private_usage = false;   // PrivateData=usage
+    bool private_machine = false; // PrivateData=nodes or partitions
 };
 
 // Needs a lock.

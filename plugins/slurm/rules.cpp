@@ -234,6 +234,14 @@ private:
         select::AdvanceReservation& copy = site_.reservations.emplace_back();
         copy.start = Timestamp(Seconds(reservation.start_time));
         copy.end = Timestamp(Seconds(reservation.end_time));
+        for (const auto& [flag, hours] : {std::pair<std::uint64_t, int>(RESERVE_FLAG_HOURLY, 1),
+                                          {RESERVE_FLAG_DAILY, 24},
+                                          {RESERVE_FLAG_WEEKLY, 7 * 24}}) {
+            if ((reservation.flags & flag) != 0) {
+                rules_.gaps[site_.reservations.size() - 1] =
+                    std::chrono::hours(hours) - (copy.end - copy.start);
+            }
+        }
         for_each_bit(reservation.node_bitmap, [&](live::NodeIndex node) {
             if (node < machine_.nodes.size()) {
                 copy.nodes.push_back(node);

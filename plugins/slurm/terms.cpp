@@ -81,7 +81,8 @@ live::Terms terms_of(const job_record& job) {
             .is_memory_per_cpu = (details.orig_pn_min_memory & MEM_PER_CPU) != 0,
             .is_resizable = (job.bit_flags & JOB_NTASKS_SET) == 0 && !has_gres_in_all &&
                             details.req_node_bitmap == nullptr && details.min_nodes > 1 &&
-                            details.max_nodes == details.min_nodes};
+                            details.max_nodes == details.min_nodes,
+            .least_limit = std::chrono::minutes(job.time_min)};
 }
 
 std::uint32_t Constraints::number_of(const job_record& job) {

@@ -6,6 +6,10 @@
 
 namespace fathom::forecast {
 
+// Fewer like jobs tell too little of what a job needs.
+inline constexpr std::uint32_t likes_for_a_limit = 8;
+inline constexpr std::uint32_t likes_for_fewer_nodes = 3;
+
 struct Option {
     Variant variant;
     live::Advice advice; // without its gain

@@ -12,10 +12,6 @@ using live::Change;
 // A limit is advised with a quarter and this much to spare, in multiples of it.
 constexpr Seconds limit_step = 5min;
 
-// Fewer tell too little of what a job needs.
-constexpr std::uint32_t likes_for_a_limit = 8;
-constexpr std::uint32_t likes_for_fewer_nodes = 3;
-
 constexpr std::size_t most_partitions = 3;
 
 // What the user's jobs of the same name, or of the same limit and size, have needed.
@@ -87,7 +83,7 @@ private:
 
     void add_limits() {
         const Seconds limit = role_.job.job.limit;
-        const Seconds least = with_spare(likes_.longest);
+        const Seconds least = std::max(with_spare(likes_.longest), role_.view->terms.least_limit);
         // Each with the time up to which it holds.
         std::map<Seconds, std::optional<Timestamp>, std::greater<>> limits;
         if (likes_.ended >= likes_for_a_limit) {
@@ -181,9 +177,15 @@ private:
 
     // Not to one where it could be preempted, which is no small change.
     [[nodiscard]] bool is_safe(const select::Partition& partition) const {
+        const auto preempts_it = [&](const select::Partition& other) {
+            return other.tier > partition.tier &&
+                   std::ranges::any_of(partition.nodes, [&](select::NodeIndex node) {
+                       return std::ranges::binary_search(other.nodes, node);
+                   });
+        };
         return site_.preemption.type != select::PreemptType::partition ||
                partition.preempt_mode.value_or(site_.preemption.mode) == select::PreemptMode::off ||
-               partition.tier >= site_.partitions[role_.job.partition].tier;
+               std::ranges::none_of(site_.partitions, preempts_it);
     }
 
     void add_partitions() {

@@ -81,7 +81,7 @@ void set_start(live::Expectation& expectation, Starts& starts, Timestamp now) {
 void set_barrier(live::Expectation& expectation, const Role& role, const Rules& rules) {
     for (const std::uint32_t barrier : role.barriers) {
         const select::AdvanceReservation& reservation = rules.site.reservations[barrier];
-        if (expectation.start >= reservation.end) {
+        if (!role.fits || expectation.start >= reservation.end) {
             expectation.barrier = rules.is_maintenance[barrier] ? "maintenance" : "a reservation";
             if (!rules.hides_reservations) {
                 expectation.barrier_start = reservation.start;

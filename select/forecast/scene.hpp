@@ -6,6 +6,7 @@
 #include "select/site/site.hpp"
 
 #include <deque>
+#include <map>
 
 namespace fathom::forecast {
 
@@ -37,10 +38,11 @@ struct Rules {
     Positions qos;
     Positions reservations;
 
-    std::vector<Entrance> entrances;  // of each partition
-    std::vector<bool> is_down;        // of each node
-    std::vector<bool> is_maintenance; // of each reservation
-    bool hides_reservations = false;  // PrivateData=reservations
+    std::vector<Entrance> entrances;       // of each partition
+    std::vector<bool> is_down;             // of each node
+    std::vector<bool> is_maintenance;      // of each reservation
+    std::map<std::uint32_t, Seconds> gaps; // between the occurrences of those that recur
+    bool hides_reservations = false;       // PrivateData=reservations
 };
 
 // The requests of the jobs that ended last. With those that are left, they tell what arrives.

@@ -154,8 +154,14 @@ void Stage::check_fits() {
             beside.remove(requests.nodes_of_reservation(index));
             if (!empty.select(request, beside, parts)) {
                 role.barriers.push_back(index);
+                const auto gap = scene_.rules->gaps.find(index);
+                const Seconds first_gap = reservations[index].start - scene_.now;
+                role.fits = role.fits && (gap == scene_.rules->gaps.end() ||
+                                          role.job.job.limit <= std::max(gap->second, first_gap));
             }
         }
+        std::ranges::sort(role.barriers, {},
+                          [&](std::uint32_t index) { return reservations[index].start; });
     }
 }
 

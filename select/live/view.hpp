@@ -97,6 +97,7 @@ struct Terms {
     std::uint32_t memory = 0; // in MiB, if the user has named an amount
     bool is_memory_per_cpu = false;
     bool is_resizable = false; // its size is a number of nodes, and all else follows from that
+    Seconds least_limit{};     // --time-min
 
     bool operator==(const Terms&) const = default;
 };

@@ -146,7 +146,8 @@ std::string_view SacctJobs::reason_to_skip(Entry& entry, bool has_resources) con
 Result<SacctJobs::Reading> SacctJobs::read(const Fields& fields) {
     fields_ = &fields;
     problem_ = {};
-    if (text(id_).find('.') != std::string_view::npos) {
+    // sacct shortens a long list of an array's tasks with dots.
+    if (text(id_).find('.') != text(id_).find("...")) {
         return "step of a job";
     }
     Entry entry{.id = text(id_),

@@ -190,6 +190,29 @@ TEST_CASE("before maintenance, a limit that fits is advised unless like jobs hav
     CHECK(advice_after(110min).empty());
 }
 
+TEST_CASE("the limit is advised for the first maintenance, and not below --time-min") {
+    const auto advice_with = [](Seconds least) {
+        ForecastCluster cluster;
+        cluster.maintain(480h, 490h);
+        cluster.maintain(2h, 26h);
+        cluster.submit(1, 16, 480).terms.least_limit = least;
+        return cluster.advice_for(1);
+    };
+    CHECK(advice_with(1h) == "TimeLimit=01:55:00;");
+    CHECK(advice_with(3h).empty());
+}
+
+TEST_CASE("a job that is longer than the gaps in a recurring reservation has no start") {
+    ForecastCluster cluster;
+    cluster.maintain(10min, 20min);
+    cluster.rules.gaps[0] = 50min;
+    cluster.submit(1, 1, 300);
+    cluster.submit(2, 1, 45);
+    CHECK(cluster.expected(1).fits_nowhere);
+    CHECK_FALSE(cluster.expected(1).start);
+    CHECK(cluster.wait_of(2) == 20min);
+}
+
 TEST_CASE("the times of a private reservation are not told") {
     ForecastCluster cluster;
     cluster.rules.hides_reservations = true;

@@ -55,6 +55,10 @@ Status publish(const Store& store, live::Plan plan, ForUsers& for_users) {
     auto written =
         make_folder(folder, 0751).and_then([&] { return write("jobs", is_private ? 0640 : 0644); });
     const std::vector<live::PlannedJob> jobs = std::exchange(plan.jobs, {});
+    if (is_private) {
+        // What is wanted of a resource can be one job's request.
+        plan.resources.clear();
+    }
     const bool is_due = std::chrono::abs(now() - for_users.published) >= between_private_plans;
     if (is_due) {
         for_users = {is_private ? now() : Timestamp(), plan.newest_job};

@@ -152,7 +152,9 @@ Result<int> run(const Arguments& arguments) {
     // A store that is lost or hangs is what the alerts are for, so the rest is printed anyway.
     const auto opened = site->store.and_then(open_site_store);
     add_queue(out, opened.and_then([](const SiteStore& own) {
-        return live::read_plan_summary(own.store.top());
+        // Under PrivateData only the whole plan has the resources.
+        auto plan = live::read_plan_summary(own.store.top());
+        return plan && plan->resources.empty() ? live::read_plan(own.store.top()) : plan;
     }));
     if (!opened) {
         warn(opened.error().message);

@@ -31,6 +31,9 @@ constexpr Flag flags[] = {
 };
 
 Status print_resources(const Arguments& arguments, const live::Plan& plan) {
+    if (plan.resources.empty()) {
+        return fail("PrivateData hides the resources");
+    }
     std::vector<std::vector<Value>> rows;
     rows.reserve(plan.resources.size());
     for (const live::PlannedResource& resource : plan.resources) {

@@ -11,7 +11,8 @@ setup_file() {
         echo add user user2 account=small
         echo add qos high priority=10
         echo add qos single maxjobsperuser=1
-        echo modify account root set qos=normal,high,single
+        echo add qos narrow maxtresperuser=cpu=2
+        echo modify account root set qos=normal,high,single,narrow
     } | sacctmgr --immediate
 }
 
@@ -41,6 +42,21 @@ says() {
 follow() {
     eventually 60 says "$1" "$2" " $3"
     as_user "$1" bash -c "$(as_user "$1" sfathom show "$2" | grep "scontrol update .* $3")"
+}
+
+# holding MIB NAME [OPTION]...: a job of user2's that needs that much on each node.
+holding() {
+    submit --uid=user2 --gid=user2 --job-name="$2" "${@:3}" --mem=400 --acctg-freq=task=1 \
+        --output=/dev/null --wrap="srun python3 -c 'import time; held = b\"x\" * ($1 << 20); time.sleep(3)'"
+}
+
+await_measures() {
+    local id
+    for id; do
+        eventually 60 prints COMPLETED sacct -nPX -j "$id" -o State
+        eventually 60 bash -c "sacct -nP -j $id.batch -o MaxRSS | grep ."
+    done
+    await_empty_queue
 }
 
 @test "queue takes squeue's filters, shows both ranks, and asks slurmctld nothing" {
@@ -94,53 +110,84 @@ follow() {
     scontrol delete reservationname=work
 }
 
-@test "another partition is advised to the account that may use it, and less memory to both" {
-    occupy --partition=left --mem=2500 --time=10-0
-    barred=$(for_user user2 job barred --time=1 --partition=left --mem=2000)
-    follow user2 "$barred" MinMemoryNode=1500
-    await_starts barred
-    welcome=$(for_user user1 job welcome --time=1 --partition=left --mem=4000)
+@test "another partition is advised to the account that may use it, unless it could be preempted there" {
+    occupy --partition=left --exclusive --time=10-0
+    welcome=$(for_user user1 job welcome --time=1 --partition=left)
     follow user1 "$welcome" Partition=right
-    await_starts barred welcome
-    barred=$(for_user user2 job barred --time=1 --partition=left --mem=4000)
+    await_starts welcome
+    barred=$(for_user user2 job barred --time=1 --partition=left)
     eventually 60 says user2 "$barred" Partition=main
     run ! says user2 "$barred" Partition=right
+    scancel "$barred"
+    reconfigure_with PreemptType=preempt/partition_prio PreemptMode=CANCEL \
+        'PartitionName=owner Nodes=node2 PriorityTier=10 AllowAccounts=root'
+    exposed=$(for_user user1 job exposed --time=1 --partition=left)
+    eventually 60 says user1 "$exposed" "No small change"
 }
 
-@test "less memory is advised only if like jobs have needed less" {
-    # holding NAME MINUTES MIB
-    holding() {
-        submit --uid=user2 --gid=user2 --job-name="$1" --time="$2" --mem=400 --acctg-freq=task=1 \
-            --output=/dev/null --wrap="python3 -c 'import time; held = b\"x\" * ($3 << 20); time.sleep(3)'"
-    }
-    is_measured() {
-        sacct -nP -j "$1.batch" -o MaxRSS | grep '[1-9]'
-    }
-    earlier=("$(holding hungry 11 260)" "$(holding frugal 12 20)")
-    for id in "${earlier[@]}"; do eventually 60 is_measured "$id"; done
-    await_empty_queue
+@test "less memory is advised only if like jobs have completed with less" {
+    earlier=("$(holding 260 hungry_1 --time=11)" "$(holding 20 frugal --time=12)")
+    await_measures "${earlier[@]}"
     occupy --partition=left --mem=3650 --time=10-0
-    by_name=$(for_user user2 job hungry --time=13 --partition=left --mem=400)
-    eventually 60 says user2 "$by_name" Partition=main
-    run ! says user2 "$by_name" MinMemory
-    scancel "$by_name"
-    by_size=$(for_user user2 job other --time=11 --partition=left --mem=400)
-    eventually 60 says user2 "$by_size" Partition=main
-    run ! says user2 "$by_size" MinMemory
-    scancel "$by_size"
+    for like in "hungry_2 --time=12" "other --time=11" "unknown --time=14"; do
+        # shellcheck disable=SC2086 # a name and an option
+        waiting=$(for_user user2 job $like --partition=left --mem=400)
+        eventually 60 says user2 "$waiting" Partition=main
+        run ! says user2 "$waiting" MinMemory
+        scancel "$waiting"
+    done
     frugal=$(for_user user2 job frugal --time=13 --partition=left --mem=400)
     eventually 60 says user2 "$frugal" "Your 1 job like it needed at most"
+    running=$(for_user user2 sleeper --job-name=frugal --time=10 --mem=10 --nodelist=node2)
+    eventually 60 prints RUNNING sacct -nPX -j "$running" -o State
+    run ! says user2 "$frugal" MinMemory
+    scancel "$running"
     follow user2 "$frugal" MinMemoryNode=300
     await_starts frugal
 }
 
-@test "fewer nodes are advised once like jobs have ended, and a passed job's record counts" {
+@test "jobs that crashed at once are no evidence of the time needed" {
+    crashed=$(submit --uid=user2 --gid=user2 --job-name=train --time=2-0 --array=1-8 --mem=10 \
+        --output=/dev/null --wrap=false)
+    eventually 60 prints 8 bash -c "sacct -nPX -j $crashed -o State | grep -c FAILED"
+    scontrol create reservation reservationname=work starttime=now+2hours duration=1-0 \
+        users=root flags=maint nodes=ALL
+    train=$(for_user user2 job train --time=2-0)
+    eventually 60 says user2 "$train" "be sure that this is enough"
+    scontrol delete reservationname=work
+}
+
+@test "a job that can never start is not told to wait" {
+    large=$(for_user user2 job large --time=1 --ntasks=3 --qos=narrow)
+    eventually 30 says user2 "$large" "It cannot start until that is changed (QOSMaxCpuPerUserLimit)"
+    scontrol create reservation reservationname=work starttime=now+10minutes duration=10 \
+        users=root flags=hourly nodes=ALL
+    long=$(for_user user2 job long --time=300)
+    eventually 30 says user2 "$long" "its time limit is longer than the gaps"
+    scontrol delete reservationname=work
+}
+
+@test "under PrivateData, only admins see what the queue wants" {
+    reconfigure_with PrivateData=jobs
+    eventually 30 bash -c "sfathom queue --resources -P | grep -F 'cpu|main|'"
+    is_hidden() {
+        [[ $(as_user user2 sfathom queue --resources 2>&1) == *"PrivateData hides"* ]]
+    }
+    eventually 30 is_hidden
+    sfathom metrics | grep '^fathom_resource_weight'
+}
+
+@test "fewer nodes are advised if like jobs would fit on them, and a passed job's record counts" {
+    earlier=()
     for _ in 1 2 3; do
-        submit --uid=user2 --gid=user2 --job-name=model --nodes=2 --output=/dev/null --wrap=true
+        earlier+=("$(holding 20 model --nodes=2 --time=21)")
     done
-    await_empty_queue
+    await_measures "${earlier[@]}"
     occupy --nodes=1 --exclusive --time=10-0
-    model=$(for_user user2 wide_job model --time=30)
+    tight=$(for_user user2 wide_job model --time=30 --mem=50)
+    eventually 60 says user2 "$tight" "No small change"
+    scancel "$tight"
+    model=$(for_user user2 wide_job model --time=30 --mem=400)
     await_plan model
     for_user user2 job later --time=1 --qos=high
     await_starts later

@@ -72,16 +72,6 @@ constexpr QueueField queue_fields[] = {
      [](Job job, Plan) { return job.is_eligible() ? Value(job.runtime) : Value(); }},
     {"Why", -100, "What it waits for",
      [](Job job, Plan plan) { return Value(short_reason(job, plan)); }},
-    {"Advice", -100, "The command that would start it soonest; only show advises on memory",
-     [](Job job, Plan) {
-         const auto advice = timely_advice(job);
-         return advice.empty() ? Value() : Value(command_for(job, advice.front()));
-     }},
-    {"Gain", 14, "How much sooner that would be",
-     [](Job job, Plan) {
-         const auto advice = timely_advice(job);
-         return advice.empty() ? Value() : Value(advice.front().gain);
-     }},
 };
 
 std::string chosen_fields(const cli::Arguments& arguments) {

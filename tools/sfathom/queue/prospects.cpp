@@ -2,6 +2,8 @@
 #include "tools/sfathom/queue/prospects.hpp"
 
 #include "common/text.hpp"
+#include "select/simulation/limits.hpp"
+#include "tools/sfathom/queue/like_jobs.hpp"
 #include "tools/sfathom/report/fields.hpp"
 #include "tools/sfathom/report/times.hpp"
 
@@ -62,6 +64,16 @@ std::string plain_name(const std::string& resource) {
 
 std::string hindrance(const PlannedJob& job, const live::Plan& plan) {
     const live::Expectation& expected = job.expectation;
+    if (expected.fits_nowhere && !expected.barrier.empty()) {
+        return "Nodes that it needs are reserved again and again, and its time limit is longer "
+               "than "
+               "the gaps. It cannot start until that is changed.";
+    }
+    if (expected.fits_nowhere && simulation::is_modelled_limit(job.waits_for)) {
+        return fmt::format("Even with nothing else running, it asks for more than the limits and "
+                           "nodes allow. It cannot start until that is changed ({}).",
+                           job.waits_for);
+    }
     if (!job.is_eligible()) {
         const auto* known = std::ranges::find_if(obstacles, [&](const auto& obstacle) {
             return job.waits_for.find(obstacle.first) != std::string::npos;
@@ -146,52 +158,56 @@ std::vector<std::string> start_story(const PlannedJob& job) {
     return {text};
 }
 
-bool is_of_memory(const live::Advice& advice) {
-    return advice.change == Change::memory || advice.change == Change::memory_per_cpu;
+std::string likes_story(std::uint32_t completed, const std::string& most) {
+    return completed > 0
+               ? fmt::format("Your {} like it needed at most {}.", counted(completed, "job"), most)
+               : "No job of yours like it is known to have completed, so be sure that this is "
+                 "enough.";
 }
 
-std::uint64_t bytes_of(const live::Advice& advice) {
-    return static_cast<std::uint64_t>(advice.amount) << 20U;
-}
-
-std::uint64_t needed_for(const live::Advice& advice, const MemoryNeeds& needs) {
-    return advice.change == Change::memory ? needs.each_node : needs.each_cpu;
-}
-
-// With a quarter to spare. Like jobs that the planner knows and sacct does not are hidden or
-// purged.
-bool is_enough(const live::Advice& advice, const std::optional<MemoryNeeds>& needs) {
-    return needs && (needs->ended > 0 || advice.like_jobs == 0) &&
-           bytes_of(advice) >= needed_for(advice, *needs) * 5 / 4;
-}
-
-std::string likes_story(std::uint32_t ended, const std::string& most) {
-    return ended > 0
-               ? fmt::format("Your {} like it needed at most {}.", counted(ended, "job"), most)
-               : "None of your jobs like it has ended yet, so be sure that this is enough.";
-}
-
-std::string advice_story(const live::Advice& advice, const MemoryNeeds& needs) {
+std::string advice_story(const live::Advice& advice, const JobFacts& job, const LikeJobs& likes) {
     const std::string gain = fmt::format("would start it about {} sooner.", roughly(advice.gain));
     switch (advice.change) {
     case Change::limit:
-        return fmt::format("A time limit of {}{} {} {} You cannot raise it again.",
-                           format_span(Seconds(advice.amount)),
-                           advice.until ? fmt::format(", set by {},", format_time(*advice.until))
-                                        : "",
-                           gain, likes_story(advice.like_jobs, format_span(advice.longest_like)));
+        return fmt::format(
+            "A time limit of {}{} {} {} You cannot raise it again.",
+            format_span(Seconds(advice.amount)),
+            advice.until ? fmt::format(", set by {},", format_time(*advice.until)) : "", gain,
+            likes_story(likes.completed,
+                        format_span(std::max(likes.longest, advice.longest_like))));
     case Change::nodes:
-        return fmt::format("Running on {} {} It would run longer, but within its limit. Its script "
-                           "must not count on the old number.",
+        return fmt::format("Running on {} {} It would run longer, but within its limit and memory. "
+                           "Its script must not count on the old number.",
                            counted(advice.amount, "node"), gain);
     case Change::partition:
         return fmt::format("The partition {} {}", split_once(advice.setting, '=').second, gain);
     default:
+        const auto size = [](std::uint64_t bytes) { return report::text_of(report::Bytes{bytes}); };
         return fmt::format(
-            "{} of memory for each {} {} {}", report::text_of(report::Bytes{bytes_of(advice)}),
+            "{} of memory for each {} {} {}", size(advice.amount << 20U),
             advice.change == Change::memory ? "node" : "CPU", gain,
-            likes_story(needs.ended, report::text_of(report::Bytes{needed_for(advice, needs)})));
+            likes_story(likes.completed, size(memory_needed(likes, job, advice).value_or(0))));
     }
+}
+
+// That which it is not too late for, with no gain beyond the wait that is left.
+std::vector<live::Advice> timely_advice(const PlannedJob& job) {
+    std::vector<live::Advice> timely;
+    const Seconds left = job.expectation.start.value_or(Timestamp()) - now();
+    for (const live::Advice& advice : job.expectation.advice) {
+        if (left >= 1min && advice.until.value_or(Timestamp::max()) > now()) {
+            timely.emplace_back(advice).gain = std::min(advice.gain, left);
+        }
+    }
+    return timely;
+}
+
+// The id of an array would also change its tasks that are running.
+std::string command_for(const PlannedJob& job, const live::Advice& advice) {
+    const auto [label, throttle] = split_once(job.caption.label, '%');
+    const std::string_view quote = label.find('[') != std::string_view::npos ? "'" : "";
+    return fmt::format("scontrol update JobId={0}{1}{2}{0} {3}", quote, label,
+                       throttle.empty() ? "" : "]", advice.setting);
 }
 
 } // namespace
@@ -208,7 +224,9 @@ std::string short_reason(const PlannedJob& job, const live::Plan& plan) {
         return fmt::format("needs more {} than is up", job.waits_for);
     }
     if (!job.expectation.barrier.empty()) {
-        return fmt::format("waits until after {}", job.expectation.barrier);
+        return job.expectation.fits_nowhere
+                   ? "too long for the gaps in a reservation"
+                   : fmt::format("waits until after {}", job.expectation.barrier);
     }
     if (job.intent == live::Intent::start && !job.expectation.fits_nowhere) {
         return plan.mode == "on" ? "is starting" : "would start now";
@@ -221,44 +239,26 @@ std::string short_reason(const PlannedJob& job, const live::Plan& plan) {
                        job.intent == live::Intent::reserve ? ", with a reservation" : "");
 }
 
-std::vector<live::Advice> timely_advice(const PlannedJob& job,
-                                        const std::optional<MemoryNeeds>& needs) {
-    std::vector<live::Advice> timely;
-    const Seconds left = job.expectation.start.value_or(Timestamp()) - now();
-    for (const live::Advice& advice : job.expectation.advice) {
-        if (left >= 1min && advice.until.value_or(Timestamp::max()) > now() &&
-            (!is_of_memory(advice) || is_enough(advice, needs))) {
-            timely.emplace_back(advice).gain = std::min(advice.gain, left);
-        }
-    }
-    return timely;
-}
-
-// The id of an array would also change its tasks that are running.
-std::string command_for(const PlannedJob& job, const live::Advice& advice) {
-    const auto [label, throttle] = split_once(job.caption.label, '%');
-    const std::string_view quote = label.find('[') != std::string_view::npos ? "'" : "";
-    return fmt::format("scontrol update JobId={0}{1}{2}{0} {3}", quote, label,
-                       throttle.empty() ? "" : "]", advice.setting);
-}
-
 std::vector<report::Topic> prospects_of(const PlannedJob& job, const JobFacts& facts,
                                         const live::Plan& plan) {
     std::vector<report::Topic> topics{{"Why", {hindrance(job, plan) + place_in_queue(job, plan)}},
                                       {"Start", start_story(job)}};
     report::Topic sooner{"Sooner"};
-    std::optional<MemoryNeeds> needs;
-    if (std::ranges::any_of(job.expectation.advice, is_of_memory)) {
-        memory_needs_of_likes(facts).map([&](const MemoryNeeds& known) { needs = known; });
-    }
-    for (const live::Advice& advice : timely_advice(job, needs)) {
-        sooner.paragraphs.push_back(advice_story(advice, needs.value_or(MemoryNeeds())));
-        sooner.commands.push_back(command_for(job, advice));
+    const std::vector<live::Advice> timely = timely_advice(job);
+    const bool shrinks = std::ranges::any_of(
+        timely, [](const live::Advice& advice) { return advice.change != Change::partition; });
+    const LikeJobs likes = shrinks ? like_jobs_of(facts) : LikeJobs();
+    for (const live::Advice& advice : timely) {
+        if (is_borne_out(likes, facts, advice)) {
+            sooner.paragraphs.push_back(advice_story(advice, facts, likes));
+            sooner.commands.push_back(command_for(job, advice));
+        }
     }
     if (sooner.paragraphs.empty() && job.rank > 0 && job.expectation.start > now() + 5min) {
         sooner.paragraphs.emplace_back(
-            job.expectation.advised ? "No small change to its request is sure to start it sooner."
-                                    : "Changes to its request have not been tried out yet.");
+            job.expectation.advised
+                ? "No small change to its request is both safe and sure to start it sooner."
+                : "Changes to its request have not been tried out yet.");
     }
     if (!sooner.paragraphs.empty()) {
         topics.push_back(std::move(sooner));

@@ -1,8 +1,8 @@
 // A pending job in words: what it waits for, when it should start, and what would start it sooner.
 #pragma once
 
+#include "common/record/record.hpp"
 #include "select/live/plan_file.hpp"
-#include "tools/sfathom/queue/memory_needs.hpp"
 #include "tools/sfathom/report/story.hpp"
 
 namespace fathom::queue {
@@ -12,14 +12,7 @@ bool is_over_share(const live::PlannedJob& job);
 // For a column.
 std::string short_reason(const live::PlannedJob& job, const live::Plan& plan);
 
-// That which it is not too late for, with no gain beyond the wait that is left. Less memory
-// is among it only with `needs` that allow it.
-std::vector<live::Advice> timely_advice(const live::PlannedJob& job,
-                                        const std::optional<MemoryNeeds>& needs = {});
-
-std::string command_for(const live::PlannedJob& job, const live::Advice& advice);
-
-// Asks sacct, if less memory would start it sooner.
+// Asks sacct, if a smaller request would start it sooner.
 std::vector<report::Topic> prospects_of(const live::PlannedJob& job, const JobFacts& facts,
                                         const live::Plan& plan);
 
