@@ -10,13 +10,8 @@ target_link_libraries(fathom_select
   PUBLIC fathom_common
   PRIVATE Eigen3::Eigen ZLIB::ZLIB nlohmann_json::nlohmann_json)
 if(FATHOM_SANITIZE)
-  # Its tests replay workloads and train networks, which takes minutes without this. The rest
-  # compiles in half the time unoptimised.
-  foreach(folder mrsch placement select simulation)
-    set_source_files_properties(
-      ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/fathom_select.dir/Unity/unity_${folder}_cxx.cxx
-      PROPERTIES COMPILE_OPTIONS -O1)
-  endforeach()
+  # Its tests replay workloads and train networks, which takes minutes without this.
+  target_compile_options(fathom_select PRIVATE -O1)
 endif()
 
 fathom_subdirectories()
