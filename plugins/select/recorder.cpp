@@ -18,7 +18,7 @@ constexpr Seconds between_reports_of_losses{60};
 // Slurm lists a job for some minutes after its end, and a later note would replace the true one.
 bool Recorder::is_due_a_note(const JobFacts& job) {
     return job.end && (*job.end > began_ || job.submit >= began_ ||
-                       shared_.waits.owes(job.key.job_id, job.submit));
+                       shared_.waits.owes(job.key.job_id, job.submit, *job.end));
 }
 
 void Recorder::save_waits(bool is_final) {

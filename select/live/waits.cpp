@@ -179,10 +179,10 @@ void Waits::resume(SavedWaits saved, Timestamp now) {
     }
 }
 
-bool Waits::owes(std::uint32_t job_id, Timestamp submit) {
+bool Waits::owes(std::uint32_t job_id, Timestamp submit, Timestamp end) {
     const std::scoped_lock lock(mutex_);
     return find(started_, job_id, submit) != nullptr ||
-           (was_final_ && find(pending_, job_id, submit) != nullptr);
+           ((was_final_ || end >= resumed_) && find(pending_, job_id, submit) != nullptr);
 }
 
 } // namespace fathom::live

@@ -69,8 +69,8 @@ public:
     [[nodiscard]] SavedWaits save();
     // Forgets all else.
     void resume(SavedWaits saved, Timestamp now);
-    // Of a run that ended before that: whether its note is here, and none better has been taken.
-    [[nodiscard]] bool owes(std::uint32_t job_id, Timestamp submit);
+    // Of a run that had ended by then: whether its note is here, and none better has been taken.
+    [[nodiscard]] bool owes(std::uint32_t job_id, Timestamp submit, Timestamp end);
 
 private:
     using Table = std::unordered_map<std::uint32_t, Wait>;

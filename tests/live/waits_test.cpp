@@ -135,11 +135,13 @@ TEST_CASE("after a kill, no note is owed to a job that was pending at the last s
     queue.start(queue.job(1));
     queue.wait(queue.job(2), "cpu", 5s);
     queue.restart(1s);
-    CHECK(queue.waits.owes(2, queue.submit));
+    CHECK(queue.waits.owes(2, queue.submit, queue.view.now - 1s));
     queue.restart(1s, false);
-    CHECK(queue.waits.owes(1, queue.submit));
-    CHECK_FALSE(queue.waits.owes(2, queue.submit));
-    CHECK_FALSE(queue.waits.owes(3, queue.submit));
+    CHECK(queue.waits.owes(1, queue.submit, queue.view.now - 1s));
+    CHECK_FALSE(queue.waits.owes(2, queue.submit, queue.view.now - 1s));
+    CHECK_FALSE(queue.waits.owes(3, queue.submit, queue.view.now - 1s));
+    // Unless it has ended since, if only within the second.
+    CHECK(queue.waits.owes(2, queue.submit, queue.view.now));
 }
 
 } // namespace fathom::test
