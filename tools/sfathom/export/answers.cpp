@@ -39,13 +39,17 @@ std::optional<Timestamp> time_in(std::string_view text) {
     return seconds > 0U ? std::optional(Timestamp(Seconds(*seconds))) : std::nullopt;
 }
 
-double amount_of(std::string_view name, std::string_view tres) {
+std::string_view spelled_amount_of(std::string_view name, std::string_view tres) {
     for (const std::string_view item : split(tres, ",")) {
         if (const auto [key, amount] = split_once(item, '='); key == name) {
-            return parse_number<double>(amount).value_or(0);
+            return amount;
         }
     }
-    return 0;
+    return {};
+}
+
+double amount_of(std::string_view name, std::string_view tres) {
+    return parse_number<double>(spelled_amount_of(name, tres)).value_or(0);
 }
 
 std::string_view Record::operator[](std::string_view key) const {

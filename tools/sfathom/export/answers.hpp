@@ -24,7 +24,10 @@ std::string spelled(Timestamp time);
 // None for Unknown, None and the like.
 std::optional<Timestamp> time_in(std::string_view text);
 
-// The amount of one TRES in "cpu=4,billing=8", or 0.
+// What "cpu=4,mem=8G" has for one TRES; empty if it has none.
+std::string_view spelled_amount_of(std::string_view name, std::string_view tres);
+
+// That as a number, or 0.
 double amount_of(std::string_view name, std::string_view tres);
 
 // A row of a table, or a line of Key=Value pairs.

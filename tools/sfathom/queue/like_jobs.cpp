@@ -24,18 +24,14 @@ std::uint64_t count_in(std::string_view text) {
     return std::max(parse_number<std::uint64_t>(text).value_or(1), std::uint64_t{1});
 }
 
-// Of "cpu=4,mem=8G,node=2"; 0 if it is not there.
-std::uint64_t requested(const JobFacts& job, std::string_view name) {
-    for (const std::string_view item : split(job.requested_tres, ",")) {
-        if (const auto [key, amount] = split_once(item, '='); key == name) {
-            return parse_size(amount, name == "mem" ? 1U << 20U : 1U).value_or(0);
-        }
-    }
-    return 0;
+std::uint64_t nodes_of(const JobFacts& job) {
+    return count_in(snapshot::spelled_amount_of("node", job.requested_tres));
 }
 
-std::uint64_t nodes_of(const JobFacts& job) {
-    return std::max(requested(job, "node"), std::uint64_t{1});
+// In all, in bytes.
+std::uint64_t requested_memory(const JobFacts& job) {
+    return parse_size(snapshot::spelled_amount_of("mem", job.requested_tres), 1U << 20U)
+        .value_or(0);
 }
 
 struct LikeRun {
@@ -162,7 +158,7 @@ bool is_borne_out(const LikeJobs& likes, const JobFacts& job, const live::Advice
                spares_a_quarter(Seconds(advice.amount), likes.longest);
     case Change::nodes:
         return likes.completed >= forecast::likes_for_fewer_nodes && memory &&
-               spares_a_quarter(requested(job, "mem") / nodes_of(job), *memory) &&
+               spares_a_quarter(requested_memory(job) / nodes_of(job), *memory) &&
                spares_a_quarter(job.time_limit.value_or(select::no_limit),
                                 likes.longest * static_cast<std::int64_t>(nodes_of(job)) /
                                     advice.amount);

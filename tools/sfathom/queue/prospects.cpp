@@ -66,8 +66,7 @@ std::string hindrance(const PlannedJob& job, const live::Plan& plan) {
     const live::Expectation& expected = job.expectation;
     if (expected.fits_nowhere && !expected.barrier.empty()) {
         return "Nodes that it needs are reserved again and again, and its time limit is longer "
-               "than "
-               "the gaps. It cannot start until that is changed.";
+               "than the gaps. It cannot start until that is changed.";
     }
     if (expected.fits_nowhere && simulation::is_modelled_limit(job.waits_for)) {
         return fmt::format("Even with nothing else running, it asks for more than the limits and "
